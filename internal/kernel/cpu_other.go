@@ -1,0 +1,18 @@
+//go:build !amd64 || purego
+
+package kernel
+
+const useAVX2 = false
+
+// The names of the AVX2 forms, which are never called here.
+var (
+	product64, product32     func(out, a, b *byte, rows, inner, width, aRow, aStep int, sign uint64)
+	rowMinima64, rowMinima32 func(out, table, in *byte, rows, width int, sign uint64)
+	negate64, negate32       func(row *byte, size int)
+	spread64, spread32       func(dst, src, part, at *byte, rows, width int, whole bool)
+	project64, project32     func(part, src, at *byte, rows, width int, whole bool)
+	share64                  func(belief, own, messages *byte, size, count, from, to int, weight float64)
+	share32                  func(belief, own, messages *byte, size, count, from, to int, weight float32)
+	settle64                 func(held, own, messages *byte, size, count int, margin float64)
+	settle32                 func(held, own, messages *byte, size, count int, margin float32)
+)

@@ -1,0 +1,63 @@
+// Package kernel holds the min-plus loops that the solver spends its time in.
+//
+// Each has a Go form and, on amd64, an AVX2 form that is chosen at run time and
+// gives the same values; the build tag purego leaves the latter out. Rows are
+// padded to whole vectors (see [Pad]) with +Inf, so no loop has a tail.
+//
+// +Inf marks a forbidden entry. No input holds NaN or −Inf, and no output does.
+// Callers pass slices that are long enough: the AVX2 forms do not check.
+package kernel
+
+//go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Real is the type of an entry.
+type Real interface{ float32 | float64 }
+
+// Pad rounds a row length up to a whole number of 32-byte vectors.
+func Pad[T Real](n int) int {
+	lanes := 32 / int(unsafe.Sizeof(T(0)))
+	return (n + lanes - 1) &^ (lanes - 1)
+}
+
+// Sign says how a kernel stores its minima.
+type Sign uint64
+
+// Minus negates finite values and leaves +Inf, as messages are stored.
+const (
+	Plus  Sign = 0
+	Minus Sign = 1 << 63
+)
+
+func signed[T Real](x T, sign Sign) T {
+	if sign == Minus && x < inf[T]() {
+		return -x
+	}
+	return x
+}
+
+func inf[T Real]() T { return T(math.Inf(1)) }
+
+// Fill sets every entry to x.
+func Fill[T Real](dst []T, x T) {
+	for i := range dst {
+		dst[i] = x
+	}
+}
+
+// Transpose writes the transpose of src, which has the given rows and columns,
+// to dst. Both have padded rows.
+func Transpose[T Real](dst, src []T, rows, columns int) {
+	srcWidth, dstWidth := Pad[T](columns), Pad[T](rows)
+	for j := range columns {
+		out := dst[j*dstWidth:][:dstWidth]
+		for i := range rows {
+			out[i] = src[i*srcWidth+j]
+		}
+		Fill(out[rows:], inf[T]())
+	}
+}
