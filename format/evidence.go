@@ -33,6 +33,14 @@ func ReadEvidence(r io.Reader, name string, model *mrf.Model, sample int) ([]mrf
 	return samples[max(sample, 1)-1], nil
 }
 
+// EvidencePath returns where the evidence for a model file lies by convention.
+func EvidencePath(model string) string { return model + ".evid" }
+
+// ReadEvidenceFile is [ReadEvidence] for the file at path.
+func ReadEvidenceFile(path string, model *mrf.Model, sample int) ([]mrf.Observation, error) {
+	return fromFile(path, func(r io.Reader) ([]mrf.Observation, error) { return ReadEvidence(r, path, model, sample) })
+}
+
 // evidenceSamples tells the layouts apart by which fits the numbers and the
 // model. If both do, the lines decide.
 func evidenceSamples(tokens []number, model *mrf.Model) ([][]mrf.Observation, *Error) {

@@ -91,10 +91,14 @@ func Read(r io.Reader, name string, options Options) (*File, error) {
 
 // ReadFile is [Read] for the file at path. It does not look for evidence.
 func ReadFile(path string, options Options) (*File, error) {
+	return fromFile(path, func(r io.Reader) (*File, error) { return Read(r, path, options) })
+}
+
+func fromFile[T any](path string, read func(io.Reader) (T, error)) (none T, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	defer file.Close()
-	return Read(file, path, options)
+	return read(file)
 }

@@ -60,6 +60,11 @@ func ReadLabels(r io.Reader, name string, model *mrf.Model) ([]int, error) {
 	return labels, nil
 }
 
+// ReadLabelsFile is [ReadLabels] for the file at path.
+func ReadLabelsFile(path string, model *mrf.Model) ([]int, error) {
+	return fromFile(path, func(r io.Reader) ([]int, error) { return ReadLabels(r, path, model) })
+}
+
 // nextSolution separates the solutions of a result file.
 const nextSolution = "-BEGIN-"
 

@@ -41,6 +41,7 @@ func readUAI(s *scanner, options Options) (*File, error) {
 	r.scanner, r.logs = s, options.Format == LG
 	r.readHeader()
 	r.readScopes()
+	r.builder.Grow(len(r.scopeEnd), len(r.scopes))
 	start := 0
 	for f := 0; f < len(r.scopeEnd) && r.err == nil; f++ {
 		r.readTable(f, r.scopes[start:r.scopeEnd[f]])

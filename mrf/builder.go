@@ -51,6 +51,15 @@ func (b *Builder) failf(format string, args ...any) {
 // Err returns the first error so far.
 func (b *Builder) Err() error { return b.err }
 
+// Grow makes room for more factors, each with a table of its own, whose scopes
+// have the given length in all. It only saves time.
+func (b *Builder) Grow(factors, scopes int) {
+	m := &b.model
+	m.scopeEnd, m.scopes = slices.Grow(m.scopeEnd, factors), slices.Grow(m.scopes, scopes)
+	m.tables, m.shapes = slices.Grow(m.tables, factors), slices.Grow(m.shapes, scopes)
+	m.tableOf = slices.Grow(m.tableOf, factors)
+}
+
 // AddVariable adds a variable with the given number of labels and returns its
 // index. Indices count from 0.
 func (b *Builder) AddVariable(labels int) int {

@@ -26,6 +26,18 @@ func share64(belief *byte, own *byte, messages *byte, size int, count int, from 
 func settle64(held *byte, own *byte, messages *byte, size int, count int, margin float64)
 
 //go:noescape
+func extrapolate64(current *byte, previous *byte, size int, factor float64)
+
+//go:noescape
+func pullPairs(out *byte, memory *byte, ways *byte, count int, sign uint64)
+
+//go:noescape
+func pullCycles(out *byte, memory *byte, ways *byte, count int, sign uint64)
+
+//go:noescape
+func balancePair(block *byte, own *byte, fromFirst *byte, fromLast *byte, size int, count int, from int, to int, weight float64, margin float64)
+
+//go:noescape
 func product32(out *byte, a *byte, b *byte, rows int, inner int, width int, aRow int, aStep int, sign uint64)
 
 //go:noescape
@@ -45,3 +57,6 @@ func share32(belief *byte, own *byte, messages *byte, size int, count int, from 
 
 //go:noescape
 func settle32(held *byte, own *byte, messages *byte, size int, count int, margin float32)
+
+//go:noescape
+func extrapolate32(current *byte, previous *byte, size int, factor float32)

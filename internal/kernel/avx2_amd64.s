@@ -373,18 +373,77 @@ TEXT ·rowMinima64(SB), NOSPLIT, $0-48
 	MOVQ         width+32(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         rows+24(FP), SI
-
-at18:
-	VMOVUPS Y1, Y2
-	XORQ    DI, DI
+	MOVQ         rows+24(FP), DI
+	SHRQ         $0x02, SI
+	ANDQ         $0x03, DI
+	TESTQ        SI, SI
+	JZ           at18
 
 at19:
-	VMOVUPS    (CX)(DI*1), Y3
-	VADDPD     (DX)(DI*1), Y3, Y3
+	VMOVUPS Y1, Y2
+	MOVQ    CX, R8
+	ADDQ    BX, CX
+	VMOVUPS Y1, Y3
+	MOVQ    CX, R9
+	ADDQ    BX, CX
+	VMOVUPS Y1, Y4
+	MOVQ    CX, R10
+	ADDQ    BX, CX
+	VMOVUPS Y1, Y5
+	MOVQ    CX, R11
+	ADDQ    BX, CX
+	XORQ    R12, R12
+
+at20:
+	VMOVUPS    (DX)(R12*1), Y6
+	VADDPD     (R8)(R12*1), Y6, Y7
+	VMINPD     Y7, Y2, Y2
+	VADDPD     (R9)(R12*1), Y6, Y7
+	VMINPD     Y7, Y3, Y3
+	VADDPD     (R10)(R12*1), Y6, Y7
+	VMINPD     Y7, Y4, Y4
+	VADDPD     (R11)(R12*1), Y6, Y6
+	VMINPD     Y6, Y5, Y5
+	ADDQ       $0x20, R12
+	CMPQ       R12, BX
+	JLT        at20
+	VUNPCKLPD  Y3, Y2, Y6
+	VUNPCKHPD  Y3, Y2, Y7
+	VUNPCKLPD  Y5, Y4, Y8
+	VUNPCKHPD  Y5, Y4, Y5
+	VPERM2F128 $0x20, Y8, Y6, Y2
+	VPERM2F128 $0x20, Y5, Y7, Y3
+	VPERM2F128 $0x31, Y8, Y6, Y4
+	VPERM2F128 $0x31, Y5, Y7, Y5
 	VMINPD     Y3, Y2, Y2
-	ADDQ       $0x20, DI
-	CMPQ       DI, BX
-	JLT        at19
+	VMINPD     Y4, Y2, Y2
+	VMINPD     Y5, Y2, Y2
+	VCMPPD     $0x04, Y1, Y2, Y3
+	VANDPS     Y0, Y3, Y3
+	VXORPS     Y3, Y2, Y2
+	VMOVUPS    Y2, (AX)
+	ADDQ       $0x20, AX
+	DECQ       SI
+	JNZ        at19
+
+at18:
+	MOVQ  DI, SI
+	TESTQ SI, SI
+	JZ    at21
+
+at22:
+	VMOVUPS Y1, Y2
+	MOVQ    CX, DI
+	ADDQ    BX, CX
+	XORQ    R8, R8
+
+at23:
+	VMOVUPS    (DX)(R8*1), Y3
+	VADDPD     (DI)(R8*1), Y3, Y3
+	VMINPD     Y3, Y2, Y2
+	ADDQ       $0x20, R8
+	CMPQ       R8, BX
+	JLT        at23
 	VPERM2F128 $0x01, Y2, Y2, Y3
 	VMINPD     Y3, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y3
@@ -394,9 +453,10 @@ at19:
 	VXORPS     Y3, Y2, Y2
 	VMOVSD     X2, (AX)
 	ADDQ       $0x08, AX
-	ADDQ       BX, CX
 	DECQ       SI
-	JNZ        at18
+	JNZ        at22
+
+at21:
 	VZEROUPPER
 	RET
 
@@ -412,7 +472,7 @@ TEXT ·negate64(SB), NOSPLIT, $0-16
 	SHLQ         $0x03, CX
 	XORQ         DX, DX
 
-at20:
+at24:
 	VMOVUPS (AX)(DX*1), Y2
 	VCMPPD  $0x04, Y0, Y2, Y3
 	VANDPS  Y1, Y3, Y3
@@ -420,7 +480,7 @@ at20:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $0x20, DX
 	CMPQ    DX, CX
-	JLT     at20
+	JLT     at24
 	VZEROUPPER
 	RET
 
@@ -436,48 +496,48 @@ TEXT ·spread64(SB), NOSPLIT, $0-49
 	SHLQ $0x03, DI
 	MOVB whole+48(FP), R8
 	CMPB R8, $0x00
-	JNE  at21
+	JNE  at25
 
-at23:
+at27:
 	MOVLQSX      (BX), R8
 	LEAQ         (DX)(R8*8), R8
 	VBROADCASTSD (R8), Y0
 	XORQ         R8, R8
 
-at24:
+at28:
 	VMOVUPS (CX)(R8*1), Y1
 	VADDPD  Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(R8*1)
 	ADDQ    $0x20, R8
 	CMPQ    R8, DI
-	JLT     at24
+	JLT     at28
 	ADDQ    DI, AX
 	ADDQ    $0x04, BX
 	ADDQ    DI, CX
 	DECQ    SI
-	JNZ     at23
-	JMP     at22
+	JNZ     at27
+	JMP     at26
 
-at21:
 at25:
+at29:
 	MOVLQSX (BX), R8
 	LEAQ    (DX)(R8*8), R8
 	XORQ    R9, R9
 
-at26:
+at30:
 	VMOVUPS (CX)(R9*1), Y0
 	VADDPD  (R8)(R9*1), Y0, Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, DI
-	JLT     at26
+	JLT     at30
 	ADDQ    DI, AX
 	ADDQ    $0x04, BX
 	ADDQ    DI, CX
 	DECQ    SI
-	JNZ     at25
+	JNZ     at29
 
-at22:
+at26:
 	VZEROUPPER
 	RET
 
@@ -492,19 +552,19 @@ TEXT ·project64(SB), NOSPLIT, $0-41
 	SHLQ $0x03, SI
 	MOVB whole+40(FP), DI
 	CMPB DI, $0x00
-	JNE  at27
+	JNE  at31
 
-at29:
+at33:
 	MOVLQSX (DX), DI
 	LEAQ    (CX)(DI*8), DI
 	VMOVUPS (AX), Y0
 	XORQ    R8, R8
 
-at30:
+at34:
 	VMINPD     (AX)(R8*1), Y0, Y0
 	ADDQ       $0x20, R8
 	CMPQ       R8, SI
-	JLT        at30
+	JLT        at34
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMINPD     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -514,134 +574,134 @@ at30:
 	ADDQ       $0x04, DX
 	ADDQ       SI, AX
 	DECQ       BX
-	JNZ        at29
-	JMP        at28
+	JNZ        at33
+	JMP        at32
 
-at27:
 at31:
+at35:
 	MOVLQSX (DX), DI
 	LEAQ    (CX)(DI*8), DI
 	XORQ    R8, R8
 
-at32:
+at36:
 	VMOVUPS (AX)(R8*1), Y0
 	VMINPD  (DI)(R8*1), Y0, Y0
 	VMOVUPS Y0, (DI)(R8*1)
 	ADDQ    $0x20, R8
 	CMPQ    R8, SI
-	JLT     at32
+	JLT     at36
 	ADDQ    $0x04, DX
 	ADDQ    SI, AX
 	DECQ    BX
-	JNZ     at31
+	JNZ     at35
 
-at28:
+at32:
 	VZEROUPPER
 	RET
 
 // func share64(belief *byte, own *byte, messages *byte, size int, count int, from int, to int, weight float64)
 // Requires: AVX
 TEXT ·share64(SB), NOSPLIT, $0-64
-	VBROADCASTSD inf64<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VSUBPD       Y0, Y1, Y1
-	VMOVUPS      Y0, Y2
-	MOVQ         belief+0(FP), AX
-	MOVQ         own+8(FP), CX
+	MOVQ         own+8(FP), AX
+	MOVQ         belief+0(FP), CX
 	MOVQ         messages+16(FP), DX
 	MOVQ         size+24(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         count+32(FP), SI
+	VBROADCASTSD inf64<>+0(SB), Y0
+	VXORPS       Y1, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	VMOVUPS      Y0, Y2
 	XORQ         DI, DI
 
-at33:
-	VMOVUPS (CX)(DI*1), Y3
+at37:
+	VMOVUPS (AX)(DI*1), Y3
 	MOVQ    DX, R8
 	MOVQ    SI, R9
 	TESTQ   R9, R9
-	JZ      at34
+	JZ      at38
 
-at35:
+at39:
 	VSUBPD (R8)(DI*1), Y3, Y3
 	ADDQ   BX, R8
 	DECQ   R9
-	JNZ    at35
+	JNZ    at39
 
-at34:
+at38:
 	VCMPPD       $0x0e, Y1, Y3, Y4
 	VBLENDVPS    Y4, Y3, Y0, Y3
 	VMINPD       Y3, Y2, Y2
-	VMOVUPS      Y3, (AX)(DI*1)
+	VMOVUPS      Y3, (CX)(DI*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, BX
-	JLT          at33
+	JLT          at37
 	VPERM2F128   $0x01, Y2, Y2, Y1
 	VMINPD       Y1, Y2, Y2
 	VPERMILPS    $0x4e, Y2, Y1
 	VMINPD       Y1, Y2, Y2
 	VCMPPD       $0x00, Y0, Y2, Y0
 	VPTEST       Y0, Y0
-	JNE          at36
+	JNE          at40
 	VBROADCASTSD weight+56(FP), Y0
-	MOVQ         from+40(FP), CX
+	MOVQ         from+40(FP), AX
 	MOVQ         to+48(FP), SI
-	SUBQ         CX, SI
-	IMULQ        BX, CX
-	ADDQ         CX, DX
-	XORQ         CX, CX
+	SUBQ         AX, SI
+	IMULQ        BX, AX
+	ADDQ         DX, AX
+	XORQ         DX, DX
 
-at38:
-	VMOVUPS (AX)(CX*1), Y1
+at42:
+	VMOVUPS (CX)(DX*1), Y1
 	VSUBPD  Y2, Y1, Y1
 	VMULPD  Y0, Y1, Y1
-	MOVQ    DX, DI
+	MOVQ    AX, DI
 	MOVQ    SI, R8
 	TESTQ   R8, R8
-	JZ      at39
+	JZ      at43
 
-at40:
-	VADDPD  (DI)(CX*1), Y1, Y3
-	VMOVUPS Y3, (DI)(CX*1)
+at44:
+	VADDPD  (DI)(DX*1), Y1, Y3
+	VMOVUPS Y3, (DI)(DX*1)
 	ADDQ    BX, DI
 	DECQ    R8
-	JNZ     at40
+	JNZ     at44
 
-at39:
-	ADDQ $0x20, CX
-	CMPQ CX, BX
-	JLT  at38
-	JMP  at37
+at43:
+	ADDQ $0x20, DX
+	CMPQ DX, BX
+	JLT  at42
+	JMP  at41
 
-at36:
-at37:
+at40:
+at41:
 	VZEROUPPER
 	RET
 
 // func settle64(held *byte, own *byte, messages *byte, size int, count int, margin float64)
 // Requires: AVX
 TEXT ·settle64(SB), NOSPLIT, $0-48
-	VBROADCASTSD inf64<>+0(SB), Y0
-	VBROADCASTSD margin+40(FP), Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPD       Y0, Y2, Y2
 	MOVQ         held+0(FP), AX
 	MOVQ         own+8(FP), CX
 	MOVQ         messages+16(FP), DX
 	MOVQ         size+24(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         count+32(FP), SI
+	VBROADCASTSD inf64<>+0(SB), Y0
+	VBROADCASTSD margin+40(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
 	XORQ         DI, DI
 
-at41:
+at45:
 	VMOVUPS (CX)(DI*1), Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	MOVQ    DX, R8
 	MOVQ    SI, R9
 	TESTQ   R9, R9
-	JZ      at42
+	JZ      at46
 
-at43:
+at47:
 	VMOVUPS (R8)(DI*1), Y6
 	VSUBPD  Y6, Y3, Y7
 	VSUBPD  Y7, Y3, Y8
@@ -657,9 +717,9 @@ at43:
 	VMOVUPS Y7, Y3
 	ADDQ    BX, R8
 	DECQ    R9
-	JNZ     at43
+	JNZ     at47
 
-at42:
+at46:
 	VMULPD    Y1, Y5, Y5
 	VSUBPD    Y5, Y4, Y4
 	VADDPD    Y4, Y3, Y3
@@ -668,7 +728,554 @@ at42:
 	VMOVUPS   Y3, (AX)(DI*1)
 	ADDQ      $0x20, DI
 	CMPQ      DI, BX
-	JLT       at41
+	JLT       at45
+	VZEROUPPER
+	RET
+
+// func extrapolate64(current *byte, previous *byte, size int, factor float64)
+// Requires: AVX
+TEXT ·extrapolate64(SB), NOSPLIT, $0-32
+	VBROADCASTSD factor+24(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         current+0(FP), AX
+	MOVQ         previous+8(FP), CX
+	MOVQ         size+16(FP), DX
+	SHLQ         $0x03, DX
+	XORQ         BX, BX
+
+at48:
+	VMOVUPS (AX)(BX*1), Y2
+	VSUBPD  (CX)(BX*1), Y2, Y3
+	VMOVUPS Y2, (CX)(BX*1)
+	VSUBPD  Y3, Y3, Y4
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VANDPS  Y4, Y3, Y3
+	VMULPD  Y0, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(BX*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JLT     at48
+	VZEROUPPER
+	RET
+
+DATA floors<>+0(SB)/8, $0xfff0000000000000
+DATA floors<>+8(SB)/8, $0xfff0000000000000
+DATA floors<>+16(SB)/8, $0xfff0000000000000
+DATA floors<>+24(SB)/8, $0xfff0000000000000
+DATA floors<>+32(SB)/8, $0x7ff0000000000000
+DATA floors<>+40(SB)/8, $0x7ff0000000000000
+DATA floors<>+48(SB)/8, $0x7ff0000000000000
+DATA floors<>+56(SB)/8, $0x7ff0000000000000
+GLOBL floors<>(SB), RODATA|NOPTR, $64
+
+// func pullPairs(out *byte, memory *byte, ways *byte, count int, sign uint64)
+// Requires: AVX, AVX2
+TEXT ·pullPairs(SB), NOSPLIT, $0-40
+	MOVQ         sign+32(FP), AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
+	VBROADCASTSD inf64<>+0(SB), Y1
+	MOVQ         out+0(FP), AX
+	MOVQ         memory+8(FP), CX
+	MOVQ         ways+16(FP), DX
+	LEAQ         floors<>+32(SB), BX
+	MOVQ         count+24(FP), SI
+	TESTQ        SI, SI
+	JZ           at49
+
+at50:
+	MOVLQSX    (DX), DI
+	LEAQ       (CX)(DI*8), DI
+	VMOVUPS    (DI), Y2
+	VMOVUPS    32(DI), Y3
+	VMOVUPS    64(DI), Y4
+	VMOVUPS    96(DI), Y5
+	TESTB      $0x01, 14(DX)
+	JNE        at51
+	VUNPCKLPD  Y3, Y2, Y6
+	VUNPCKHPD  Y3, Y2, Y7
+	VUNPCKLPD  Y5, Y4, Y8
+	VUNPCKHPD  Y5, Y4, Y5
+	VPERM2F128 $0x20, Y8, Y6, Y2
+	VPERM2F128 $0x20, Y5, Y7, Y3
+	VPERM2F128 $0x31, Y8, Y6, Y4
+	VPERM2F128 $0x31, Y5, Y7, Y5
+	JMP        at52
+
+at51:
+at52:
+	MOVLQSX      4(DX), DI
+	LEAQ         (CX)(DI*8), DI
+	VBROADCASTSD (DI), Y6
+	VADDPD       Y2, Y6, Y6
+	VBROADCASTSD 8(DI), Y2
+	VADDPD       Y3, Y2, Y2
+	VMINPD       Y2, Y6, Y6
+	VBROADCASTSD 16(DI), Y2
+	VADDPD       Y4, Y2, Y2
+	VMINPD       Y2, Y6, Y6
+	VBROADCASTSD 24(DI), Y2
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y2, Y6, Y6
+	MOVWQZX      12(DX), DI
+	SHRQ         $0x03, DI
+	ANDQ         $0x07, DI
+	NEGQ         DI
+	VMAXPD       (BX)(DI*8), Y6, Y6
+	VCMPPD       $0x04, Y1, Y6, Y2
+	VANDPS       Y0, Y2, Y2
+	VXORPS       Y2, Y6, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x10, DX
+	DECQ         SI
+	JNZ          at50
+
+at49:
+	VZEROUPPER
+	RET
+
+// func pullCycles(out *byte, memory *byte, ways *byte, count int, sign uint64)
+// Requires: AVX, AVX2
+TEXT ·pullCycles(SB), NOSPLIT, $0-40
+	MOVQ         sign+32(FP), AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
+	VBROADCASTSD inf64<>+0(SB), Y1
+	MOVQ         out+0(FP), AX
+	MOVQ         memory+8(FP), CX
+	MOVQ         ways+16(FP), DX
+	LEAQ         floors<>+32(SB), BX
+	MOVQ         count+24(FP), SI
+	TESTQ        SI, SI
+	JZ           at53
+
+at54:
+	MOVLQSX      (DX), DI
+	LEAQ         (CX)(DI*8), DI
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VMOVUPS      64(DI), Y4
+	VMOVUPS      96(DI), Y5
+	TESTB        $0x01, 14(DX)
+	JNE          at55
+	MOVWQZX      12(DX), DI
+	SHRQ         $0x03, DI
+	ANDQ         $0x07, DI
+	NEGQ         DI
+	VBROADCASTSD 16(BX)(DI*8), Y6
+	VMAXPD       Y6, Y4, Y4
+	VBROADCASTSD 24(BX)(DI*8), Y6
+	VMAXPD       Y6, Y5, Y5
+	JMP          at56
+
+at55:
+	MOVWQZX      12(DX), DI
+	SHRQ         $0x00, DI
+	ANDQ         $0x07, DI
+	NEGQ         DI
+	VBROADCASTSD 16(BX)(DI*8), Y6
+	VMAXPD       Y6, Y4, Y4
+	VBROADCASTSD 24(BX)(DI*8), Y6
+	VMAXPD       Y6, Y5, Y5
+	VUNPCKLPD    Y3, Y2, Y6
+	VUNPCKHPD    Y3, Y2, Y7
+	VUNPCKLPD    Y5, Y4, Y8
+	VUNPCKHPD    Y5, Y4, Y5
+	VPERM2F128   $0x20, Y8, Y6, Y2
+	VPERM2F128   $0x20, Y5, Y7, Y3
+	VPERM2F128   $0x31, Y8, Y6, Y4
+	VPERM2F128   $0x31, Y5, Y7, Y5
+
+at56:
+	MOVLQSX      4(DX), DI
+	LEAQ         (CX)(DI*8), DI
+	TESTB        $0x02, 14(DX)
+	JNE          at57
+	VBROADCASTSD (DI), Y6
+	VADDPD       Y2, Y6, Y6
+	VBROADCASTSD 8(DI), Y7
+	VADDPD       Y3, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 16(DI), Y7
+	VADDPD       Y4, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 24(DI), Y7
+	VADDPD       Y5, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 32(DI), Y7
+	VADDPD       Y2, Y7, Y7
+	VBROADCASTSD 40(DI), Y8
+	VADDPD       Y3, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 48(DI), Y8
+	VADDPD       Y4, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 56(DI), Y8
+	VADDPD       Y5, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 64(DI), Y8
+	VADDPD       Y2, Y8, Y8
+	VBROADCASTSD 72(DI), Y9
+	VADDPD       Y3, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 80(DI), Y9
+	VADDPD       Y4, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 88(DI), Y9
+	VADDPD       Y5, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 96(DI), Y9
+	VADDPD       Y2, Y9, Y9
+	VBROADCASTSD 104(DI), Y2
+	VADDPD       Y3, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 112(DI), Y2
+	VADDPD       Y4, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 120(DI), Y2
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	JMP          at58
+
+at57:
+	VBROADCASTSD (DI), Y6
+	VADDPD       Y2, Y6, Y6
+	VBROADCASTSD 32(DI), Y7
+	VADDPD       Y3, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 64(DI), Y7
+	VADDPD       Y4, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 96(DI), Y7
+	VADDPD       Y5, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 8(DI), Y7
+	VADDPD       Y2, Y7, Y7
+	VBROADCASTSD 40(DI), Y8
+	VADDPD       Y3, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 72(DI), Y8
+	VADDPD       Y4, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 104(DI), Y8
+	VADDPD       Y5, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 16(DI), Y8
+	VADDPD       Y2, Y8, Y8
+	VBROADCASTSD 48(DI), Y9
+	VADDPD       Y3, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 80(DI), Y9
+	VADDPD       Y4, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 112(DI), Y9
+	VADDPD       Y5, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 24(DI), Y9
+	VADDPD       Y2, Y9, Y9
+	VBROADCASTSD 56(DI), Y2
+	VADDPD       Y3, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 88(DI), Y2
+	VADDPD       Y4, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 120(DI), Y2
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+
+at58:
+	VMOVUPS      Y6, Y2
+	VMOVUPS      Y7, Y3
+	VMOVUPS      Y8, Y4
+	VMOVUPS      Y9, Y5
+	MOVWQZX      12(DX), DI
+	SHRQ         $0x06, DI
+	ANDQ         $0x07, DI
+	CMPB         15(DX), $0x03
+	JNE          at59
+	MOVWQZX      12(DX), DI
+	SHRQ         $0x06, DI
+	ANDQ         $0x07, DI
+	NEGQ         DI
+	VBROADCASTSD 16(BX)(DI*8), Y6
+	VMAXPD       Y6, Y4, Y4
+	VBROADCASTSD 24(BX)(DI*8), Y6
+	VMAXPD       Y6, Y5, Y5
+	MOVLQSX      8(DX), DI
+	LEAQ         (CX)(DI*8), DI
+	TESTB        $0x04, 14(DX)
+	JNE          at61
+	VBROADCASTSD (DI), Y6
+	VADDPD       Y2, Y6, Y6
+	VBROADCASTSD 8(DI), Y7
+	VADDPD       Y3, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 16(DI), Y7
+	VADDPD       Y4, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 24(DI), Y7
+	VADDPD       Y5, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 32(DI), Y7
+	VADDPD       Y2, Y7, Y7
+	VBROADCASTSD 40(DI), Y8
+	VADDPD       Y3, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 48(DI), Y8
+	VADDPD       Y4, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 56(DI), Y8
+	VADDPD       Y5, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 64(DI), Y8
+	VADDPD       Y2, Y8, Y8
+	VBROADCASTSD 72(DI), Y9
+	VADDPD       Y3, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 80(DI), Y9
+	VADDPD       Y4, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 88(DI), Y9
+	VADDPD       Y5, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 96(DI), Y9
+	VADDPD       Y2, Y9, Y9
+	VBROADCASTSD 104(DI), Y2
+	VADDPD       Y3, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 112(DI), Y2
+	VADDPD       Y4, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 120(DI), Y2
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	JMP          at62
+
+at61:
+	VBROADCASTSD (DI), Y6
+	VADDPD       Y2, Y6, Y6
+	VBROADCASTSD 32(DI), Y7
+	VADDPD       Y3, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 64(DI), Y7
+	VADDPD       Y4, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 96(DI), Y7
+	VADDPD       Y5, Y7, Y7
+	VMINPD       Y7, Y6, Y6
+	VBROADCASTSD 8(DI), Y7
+	VADDPD       Y2, Y7, Y7
+	VBROADCASTSD 40(DI), Y8
+	VADDPD       Y3, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 72(DI), Y8
+	VADDPD       Y4, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 104(DI), Y8
+	VADDPD       Y5, Y8, Y8
+	VMINPD       Y8, Y7, Y7
+	VBROADCASTSD 16(DI), Y8
+	VADDPD       Y2, Y8, Y8
+	VBROADCASTSD 48(DI), Y9
+	VADDPD       Y3, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 80(DI), Y9
+	VADDPD       Y4, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 112(DI), Y9
+	VADDPD       Y5, Y9, Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD 24(DI), Y9
+	VADDPD       Y2, Y9, Y9
+	VBROADCASTSD 56(DI), Y2
+	VADDPD       Y3, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 88(DI), Y2
+	VADDPD       Y4, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+	VBROADCASTSD 120(DI), Y2
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y2, Y9, Y9
+
+at62:
+	VMOVUPS Y6, Y2
+	VMOVUPS Y7, Y3
+	VMOVUPS Y8, Y4
+	VMOVUPS Y9, Y5
+	MOVWQZX 12(DX), DI
+	SHRQ    $0x09, DI
+	ANDQ    $0x07, DI
+	JMP     at60
+
+at59:
+at60:
+	VCMPPD  $0x04, Y1, Y2, Y6
+	VANDPS  Y0, Y6, Y6
+	VXORPS  Y6, Y2, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ    $0x20, AX
+	DECQ    DI
+	JZ      at63
+	VCMPPD  $0x04, Y1, Y3, Y2
+	VANDPS  Y0, Y2, Y2
+	VXORPS  Y2, Y3, Y3
+	VMOVUPS Y3, (AX)
+	ADDQ    $0x20, AX
+	DECQ    DI
+	JZ      at63
+	VCMPPD  $0x04, Y1, Y4, Y2
+	VANDPS  Y0, Y2, Y2
+	VXORPS  Y2, Y4, Y4
+	VMOVUPS Y4, (AX)
+	ADDQ    $0x20, AX
+	DECQ    DI
+	JZ      at63
+	VCMPPD  $0x04, Y1, Y5, Y2
+	VANDPS  Y0, Y2, Y2
+	VXORPS  Y2, Y5, Y5
+	VMOVUPS Y5, (AX)
+	ADDQ    $0x20, AX
+	DECQ    DI
+	JZ      at63
+
+at63:
+	ADDQ $0x10, DX
+	DECQ SI
+	JNZ  at54
+
+at53:
+	VZEROUPPER
+	RET
+
+// func balancePair(block *byte, own *byte, fromFirst *byte, fromLast *byte, size int, count int, from int, to int, weight float64, margin float64)
+// Requires: AVX
+TEXT ·balancePair(SB), NOSPLIT, $128-80
+	LEAQ         (SP), AX
+	MOVQ         block+0(FP), CX
+	MOVQ         own+8(FP), DX
+	MOVQ         size+32(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+40(FP), SI
+	MOVQ         fromFirst+16(FP), DI
+	MOVQ         fromLast+24(FP), R8
+	VMOVUPS      (R8), Y0
+	VBROADCASTSD inf64<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	VSUBPD       Y1, Y2, Y2
+	VMOVUPS      Y1, Y3
+	XORQ         R8, R8
+
+at64:
+	VBROADCASTSD (DI), Y4
+	ADDQ         $0x08, DI
+	VADDPD       (DX)(R8*1), Y4, Y4
+	VADDPD       Y0, Y4, Y4
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	TESTQ        R10, R10
+	JZ           at65
+
+at66:
+	VSUBPD (R9)(R8*1), Y4, Y4
+	ADDQ   BX, R9
+	DECQ   R10
+	JNZ    at66
+
+at65:
+	VCMPPD       $0x0e, Y2, Y4, Y5
+	VBLENDVPS    Y5, Y4, Y1, Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y4, (AX)(R8*1)
+	ADDQ         $0x20, R8
+	CMPQ         R8, BX
+	JLT          at64
+	VPERM2F128   $0x01, Y3, Y3, Y0
+	VMINPD       Y0, Y3, Y3
+	VPERMILPS    $0x4e, Y3, Y0
+	VMINPD       Y0, Y3, Y3
+	VCMPPD       $0x00, Y1, Y3, Y0
+	VPTEST       Y0, Y0
+	JNE          at67
+	VBROADCASTSD weight+64(FP), Y0
+	MOVQ         from+48(FP), DI
+	MOVQ         to+56(FP), R8
+	SUBQ         DI, R8
+	IMULQ        BX, DI
+	ADDQ         CX, DI
+	XORQ         R9, R9
+
+at69:
+	VMOVUPS (AX)(R9*1), Y1
+	VSUBPD  Y3, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	MOVQ    DI, R10
+	MOVQ    R8, R11
+	TESTQ   R11, R11
+	JZ      at70
+
+at71:
+	VADDPD  (R10)(R9*1), Y1, Y2
+	VMOVUPS Y2, (R10)(R9*1)
+	ADDQ    BX, R10
+	DECQ    R11
+	JNZ     at71
+
+at70:
+	ADDQ $0x20, R9
+	CMPQ R9, BX
+	JLT  at69
+	JMP  at68
+
+at67:
+at68:
+	MOVQ         SI, AX
+	IMULQ        BX, AX
+	ADDQ         CX, AX
+	VBROADCASTSD inf64<>+0(SB), Y0
+	VBROADCASTSD margin+72(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	XORQ         DI, DI
+
+at72:
+	VMOVUPS (DX)(DI*1), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    CX, R8
+	MOVQ    SI, R9
+	TESTQ   R9, R9
+	JZ      at73
+
+at74:
+	VMOVUPS (R8)(DI*1), Y6
+	VSUBPD  Y6, Y3, Y7
+	VSUBPD  Y7, Y3, Y8
+	VADDPD  Y8, Y7, Y9
+	VSUBPD  Y9, Y3, Y9
+	VSUBPD  Y6, Y8, Y8
+	VADDPD  Y8, Y9, Y9
+	VADDPD  Y9, Y4, Y4
+	VXORPS  Y3, Y3, Y3
+	VSUBPD  Y6, Y3, Y3
+	VMAXPD  Y3, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVUPS Y7, Y3
+	ADDQ    BX, R8
+	DECQ    R9
+	JNZ     at74
+
+at73:
+	VMULPD    Y1, Y5, Y5
+	VSUBPD    Y5, Y4, Y4
+	VADDPD    Y4, Y3, Y3
+	VCMPPD    $0x0e, Y2, Y3, Y4
+	VBLENDVPS Y4, Y3, Y0, Y3
+	VMOVUPS   Y3, (AX)(DI*1)
+	ADDQ      $0x20, DI
+	CMPQ      DI, BX
+	JLT       at72
 	VZEROUPPER
 	RET
 
@@ -1035,18 +1642,102 @@ TEXT ·rowMinima32(SB), NOSPLIT, $0-48
 	MOVQ         width+32(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         rows+24(FP), SI
-
-at18:
-	VMOVUPS Y1, Y2
-	XORQ    DI, DI
+	MOVQ         rows+24(FP), DI
+	SHRQ         $0x02, SI
+	ANDQ         $0x03, DI
+	TESTQ        SI, SI
+	JZ           at18
 
 at19:
-	VMOVUPS    (CX)(DI*1), Y3
-	VADDPS     (DX)(DI*1), Y3, Y3
+	VMOVUPS Y1, Y2
+	MOVQ    CX, R8
+	ADDQ    BX, CX
+	VMOVUPS Y1, Y3
+	MOVQ    CX, R9
+	ADDQ    BX, CX
+	VMOVUPS Y1, Y4
+	MOVQ    CX, R10
+	ADDQ    BX, CX
+	VMOVUPS Y1, Y5
+	MOVQ    CX, R11
+	ADDQ    BX, CX
+	XORQ    R12, R12
+
+at20:
+	VMOVUPS    (DX)(R12*1), Y6
+	VADDPS     (R8)(R12*1), Y6, Y7
+	VMINPS     Y7, Y2, Y2
+	VADDPS     (R9)(R12*1), Y6, Y7
+	VMINPS     Y7, Y3, Y3
+	VADDPS     (R10)(R12*1), Y6, Y7
+	VMINPS     Y7, Y4, Y4
+	VADDPS     (R11)(R12*1), Y6, Y6
+	VMINPS     Y6, Y5, Y5
+	ADDQ       $0x20, R12
+	CMPQ       R12, BX
+	JLT        at20
+	VPERM2F128 $0x01, Y2, Y2, Y6
+	VMINPS     Y6, Y2, Y2
+	VPERMILPS  $0x4e, Y2, Y6
+	VMINPS     Y6, Y2, Y2
+	VPERMILPS  $0xb1, Y2, Y6
+	VMINPS     Y6, Y2, Y2
+	VCMPPS     $0x04, Y1, Y2, Y6
+	VANDPS     Y0, Y6, Y6
+	VXORPS     Y6, Y2, Y2
+	VMOVSS     X2, (AX)
+	VPERM2F128 $0x01, Y3, Y3, Y2
+	VMINPS     Y2, Y3, Y3
+	VPERMILPS  $0x4e, Y3, Y2
+	VMINPS     Y2, Y3, Y3
+	VPERMILPS  $0xb1, Y3, Y2
+	VMINPS     Y2, Y3, Y3
+	VCMPPS     $0x04, Y1, Y3, Y2
+	VANDPS     Y0, Y2, Y2
+	VXORPS     Y2, Y3, Y3
+	VMOVSS     X3, 4(AX)
+	VPERM2F128 $0x01, Y4, Y4, Y2
+	VMINPS     Y2, Y4, Y4
+	VPERMILPS  $0x4e, Y4, Y2
+	VMINPS     Y2, Y4, Y4
+	VPERMILPS  $0xb1, Y4, Y2
+	VMINPS     Y2, Y4, Y4
+	VCMPPS     $0x04, Y1, Y4, Y2
+	VANDPS     Y0, Y2, Y2
+	VXORPS     Y2, Y4, Y4
+	VMOVSS     X4, 8(AX)
+	VPERM2F128 $0x01, Y5, Y5, Y2
+	VMINPS     Y2, Y5, Y5
+	VPERMILPS  $0x4e, Y5, Y2
+	VMINPS     Y2, Y5, Y5
+	VPERMILPS  $0xb1, Y5, Y2
+	VMINPS     Y2, Y5, Y5
+	VCMPPS     $0x04, Y1, Y5, Y2
+	VANDPS     Y0, Y2, Y2
+	VXORPS     Y2, Y5, Y5
+	VMOVSS     X5, 12(AX)
+	ADDQ       $0x10, AX
+	DECQ       SI
+	JNZ        at19
+
+at18:
+	MOVQ  DI, SI
+	TESTQ SI, SI
+	JZ    at21
+
+at22:
+	VMOVUPS Y1, Y2
+	MOVQ    CX, DI
+	ADDQ    BX, CX
+	XORQ    R8, R8
+
+at23:
+	VMOVUPS    (DX)(R8*1), Y3
+	VADDPS     (DI)(R8*1), Y3, Y3
 	VMINPS     Y3, Y2, Y2
-	ADDQ       $0x20, DI
-	CMPQ       DI, BX
-	JLT        at19
+	ADDQ       $0x20, R8
+	CMPQ       R8, BX
+	JLT        at23
 	VPERM2F128 $0x01, Y2, Y2, Y3
 	VMINPS     Y3, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y3
@@ -1058,9 +1749,10 @@ at19:
 	VXORPS     Y3, Y2, Y2
 	VMOVSS     X2, (AX)
 	ADDQ       $0x04, AX
-	ADDQ       BX, CX
 	DECQ       SI
-	JNZ        at18
+	JNZ        at22
+
+at21:
 	VZEROUPPER
 	RET
 
@@ -1076,7 +1768,7 @@ TEXT ·negate32(SB), NOSPLIT, $0-16
 	SHLQ         $0x02, CX
 	XORQ         DX, DX
 
-at20:
+at24:
 	VMOVUPS (AX)(DX*1), Y2
 	VCMPPS  $0x04, Y0, Y2, Y3
 	VANDPS  Y1, Y3, Y3
@@ -1084,7 +1776,7 @@ at20:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $0x20, DX
 	CMPQ    DX, CX
-	JLT     at20
+	JLT     at24
 	VZEROUPPER
 	RET
 
@@ -1100,48 +1792,48 @@ TEXT ·spread32(SB), NOSPLIT, $0-49
 	SHLQ $0x02, DI
 	MOVB whole+48(FP), R8
 	CMPB R8, $0x00
-	JNE  at21
+	JNE  at25
 
-at23:
+at27:
 	MOVLQSX      (BX), R8
 	LEAQ         (DX)(R8*4), R8
 	VBROADCASTSS (R8), Y0
 	XORQ         R8, R8
 
-at24:
+at28:
 	VMOVUPS (CX)(R8*1), Y1
 	VADDPS  Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(R8*1)
 	ADDQ    $0x20, R8
 	CMPQ    R8, DI
-	JLT     at24
+	JLT     at28
 	ADDQ    DI, AX
 	ADDQ    $0x04, BX
 	ADDQ    DI, CX
 	DECQ    SI
-	JNZ     at23
-	JMP     at22
+	JNZ     at27
+	JMP     at26
 
-at21:
 at25:
+at29:
 	MOVLQSX (BX), R8
 	LEAQ    (DX)(R8*4), R8
 	XORQ    R9, R9
 
-at26:
+at30:
 	VMOVUPS (CX)(R9*1), Y0
 	VADDPS  (R8)(R9*1), Y0, Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, DI
-	JLT     at26
+	JLT     at30
 	ADDQ    DI, AX
 	ADDQ    $0x04, BX
 	ADDQ    DI, CX
 	DECQ    SI
-	JNZ     at25
+	JNZ     at29
 
-at22:
+at26:
 	VZEROUPPER
 	RET
 
@@ -1156,19 +1848,19 @@ TEXT ·project32(SB), NOSPLIT, $0-41
 	SHLQ $0x02, SI
 	MOVB whole+40(FP), DI
 	CMPB DI, $0x00
-	JNE  at27
+	JNE  at31
 
-at29:
+at33:
 	MOVLQSX (DX), DI
 	LEAQ    (CX)(DI*4), DI
 	VMOVUPS (AX), Y0
 	XORQ    R8, R8
 
-at30:
+at34:
 	VMINPS     (AX)(R8*1), Y0, Y0
 	ADDQ       $0x20, R8
 	CMPQ       R8, SI
-	JLT        at30
+	JLT        at34
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMINPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -1180,67 +1872,67 @@ at30:
 	ADDQ       $0x04, DX
 	ADDQ       SI, AX
 	DECQ       BX
-	JNZ        at29
-	JMP        at28
+	JNZ        at33
+	JMP        at32
 
-at27:
 at31:
+at35:
 	MOVLQSX (DX), DI
 	LEAQ    (CX)(DI*4), DI
 	XORQ    R8, R8
 
-at32:
+at36:
 	VMOVUPS (AX)(R8*1), Y0
 	VMINPS  (DI)(R8*1), Y0, Y0
 	VMOVUPS Y0, (DI)(R8*1)
 	ADDQ    $0x20, R8
 	CMPQ    R8, SI
-	JLT     at32
+	JLT     at36
 	ADDQ    $0x04, DX
 	ADDQ    SI, AX
 	DECQ    BX
-	JNZ     at31
+	JNZ     at35
 
-at28:
+at32:
 	VZEROUPPER
 	RET
 
 // func share32(belief *byte, own *byte, messages *byte, size int, count int, from int, to int, weight float32)
 // Requires: AVX
 TEXT ·share32(SB), NOSPLIT, $0-60
-	VBROADCASTSS inf32<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VMOVUPS      Y0, Y2
-	MOVQ         belief+0(FP), AX
-	MOVQ         own+8(FP), CX
+	MOVQ         own+8(FP), AX
+	MOVQ         belief+0(FP), CX
 	MOVQ         messages+16(FP), DX
 	MOVQ         size+24(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         count+32(FP), SI
+	VBROADCASTSS inf32<>+0(SB), Y0
+	VXORPS       Y1, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVUPS      Y0, Y2
 	XORQ         DI, DI
 
-at33:
-	VMOVUPS (CX)(DI*1), Y3
+at37:
+	VMOVUPS (AX)(DI*1), Y3
 	MOVQ    DX, R8
 	MOVQ    SI, R9
 	TESTQ   R9, R9
-	JZ      at34
+	JZ      at38
 
-at35:
+at39:
 	VSUBPS (R8)(DI*1), Y3, Y3
 	ADDQ   BX, R8
 	DECQ   R9
-	JNZ    at35
+	JNZ    at39
 
-at34:
+at38:
 	VCMPPS       $0x0e, Y1, Y3, Y4
 	VBLENDVPS    Y4, Y3, Y0, Y3
 	VMINPS       Y3, Y2, Y2
-	VMOVUPS      Y3, (AX)(DI*1)
+	VMOVUPS      Y3, (CX)(DI*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, BX
-	JLT          at33
+	JLT          at37
 	VPERM2F128   $0x01, Y2, Y2, Y1
 	VMINPS       Y1, Y2, Y2
 	VPERMILPS    $0x4e, Y2, Y1
@@ -1249,67 +1941,67 @@ at34:
 	VMINPS       Y1, Y2, Y2
 	VCMPPS       $0x00, Y0, Y2, Y0
 	VPTEST       Y0, Y0
-	JNE          at36
+	JNE          at40
 	VBROADCASTSS weight+56(FP), Y0
-	MOVQ         from+40(FP), CX
+	MOVQ         from+40(FP), AX
 	MOVQ         to+48(FP), SI
-	SUBQ         CX, SI
-	IMULQ        BX, CX
-	ADDQ         CX, DX
-	XORQ         CX, CX
+	SUBQ         AX, SI
+	IMULQ        BX, AX
+	ADDQ         DX, AX
+	XORQ         DX, DX
 
-at38:
-	VMOVUPS (AX)(CX*1), Y1
+at42:
+	VMOVUPS (CX)(DX*1), Y1
 	VSUBPS  Y2, Y1, Y1
 	VMULPS  Y0, Y1, Y1
-	MOVQ    DX, DI
+	MOVQ    AX, DI
 	MOVQ    SI, R8
 	TESTQ   R8, R8
-	JZ      at39
+	JZ      at43
 
-at40:
-	VADDPS  (DI)(CX*1), Y1, Y3
-	VMOVUPS Y3, (DI)(CX*1)
+at44:
+	VADDPS  (DI)(DX*1), Y1, Y3
+	VMOVUPS Y3, (DI)(DX*1)
 	ADDQ    BX, DI
 	DECQ    R8
-	JNZ     at40
+	JNZ     at44
 
-at39:
-	ADDQ $0x20, CX
-	CMPQ CX, BX
-	JLT  at38
-	JMP  at37
+at43:
+	ADDQ $0x20, DX
+	CMPQ DX, BX
+	JLT  at42
+	JMP  at41
 
-at36:
-at37:
+at40:
+at41:
 	VZEROUPPER
 	RET
 
 // func settle32(held *byte, own *byte, messages *byte, size int, count int, margin float32)
 // Requires: AVX
 TEXT ·settle32(SB), NOSPLIT, $0-44
-	VBROADCASTSS inf32<>+0(SB), Y0
-	VBROADCASTSS margin+40(FP), Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
 	MOVQ         held+0(FP), AX
 	MOVQ         own+8(FP), CX
 	MOVQ         messages+16(FP), DX
 	MOVQ         size+24(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         count+32(FP), SI
+	VBROADCASTSS inf32<>+0(SB), Y0
+	VBROADCASTSS margin+40(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
 	XORQ         DI, DI
 
-at41:
+at45:
 	VMOVUPS (CX)(DI*1), Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	MOVQ    DX, R8
 	MOVQ    SI, R9
 	TESTQ   R9, R9
-	JZ      at42
+	JZ      at46
 
-at43:
+at47:
 	VMOVUPS (R8)(DI*1), Y6
 	VSUBPS  Y6, Y3, Y7
 	VSUBPS  Y7, Y3, Y8
@@ -1325,9 +2017,9 @@ at43:
 	VMOVUPS Y7, Y3
 	ADDQ    BX, R8
 	DECQ    R9
-	JNZ     at43
+	JNZ     at47
 
-at42:
+at46:
 	VMULPS    Y1, Y5, Y5
 	VSUBPS    Y5, Y4, Y4
 	VADDPS    Y4, Y3, Y3
@@ -1336,6 +2028,33 @@ at42:
 	VMOVUPS   Y3, (AX)(DI*1)
 	ADDQ      $0x20, DI
 	CMPQ      DI, BX
-	JLT       at41
+	JLT       at45
+	VZEROUPPER
+	RET
+
+// func extrapolate32(current *byte, previous *byte, size int, factor float32)
+// Requires: AVX
+TEXT ·extrapolate32(SB), NOSPLIT, $0-28
+	VBROADCASTSS factor+24(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         current+0(FP), AX
+	MOVQ         previous+8(FP), CX
+	MOVQ         size+16(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         BX, BX
+
+at48:
+	VMOVUPS (AX)(BX*1), Y2
+	VSUBPS  (CX)(BX*1), Y2, Y3
+	VMOVUPS Y2, (CX)(BX*1)
+	VSUBPS  Y3, Y3, Y4
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VANDPS  Y4, Y3, Y3
+	VMULPS  Y0, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(BX*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JLT     at48
 	VZEROUPPER
 	RET

@@ -15,4 +15,8 @@ var (
 	share32                  func(belief, own, messages *byte, size, count, from, to int, weight float32)
 	settle64                 func(held, own, messages *byte, size, count int, margin float64)
 	settle32                 func(held, own, messages *byte, size, count int, margin float32)
+	extrapolate64            func(current, previous *byte, size int, factor float64)
+	extrapolate32            func(current, previous *byte, size int, factor float32)
+	pullPairs, pullCycles    func(out, memory, ways *byte, count int, sign uint64)
+	balancePair              func(block, own, fromFirst, fromLast *byte, size, count, from, to int, weight, margin float64)
 )

@@ -106,3 +106,16 @@ func Settle[T Real](held, own, messages []T, size, count int, margin T) {
 		settleGo(held, own, messages, size, count, margin)
 	}
 }
+
+// Extrapolate sets current += factor·(current − previous), where that is finite,
+// and previous to what current was. Their length is padded.
+func Extrapolate[T Real](current, previous []T, factor T) {
+	switch {
+	case vector64[T]():
+		extrapolate64(first(current), first(previous), len(current), float64(factor))
+	case vector32[T]():
+		extrapolate32(first(current), first(previous), len(current), float32(factor))
+	default:
+		extrapolateGo(current, previous, factor)
+	}
+}

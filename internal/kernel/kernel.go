@@ -48,16 +48,3 @@ func Fill[T Real](dst []T, x T) {
 		dst[i] = x
 	}
 }
-
-// Transpose writes the transpose of src, which has the given rows and columns,
-// to dst. Both have padded rows.
-func Transpose[T Real](dst, src []T, rows, columns int) {
-	srcWidth, dstWidth := Pad[T](columns), Pad[T](rows)
-	for j := range columns {
-		out := dst[j*dstWidth:][:dstWidth]
-		for i := range rows {
-			out[i] = src[i*srcWidth+j]
-		}
-		Fill(out[rows:], inf[T]())
-	}
-}

@@ -69,6 +69,9 @@ func alive[T Real](x T) T {
 	return inf[T]()
 }
 
+// times rounds its product, which keeps the compiler from fusing it with an addition.
+func times[T Real](a, b T) T { return T(a * b) } //nolint:unconvert // the conversion is the rounding
+
 func shareGo[T Real](belief, own, messages []T, size, count, from, to int, weight T) {
 	belief = belief[:size]
 	least := inf[T]()
@@ -85,7 +88,7 @@ func shareGo[T Real](belief, own, messages []T, size, count, from, to int, weigh
 	for m := from; m < to; m++ {
 		message := messages[m*size:][:size]
 		for j, x := range belief {
-			message[j] += T((x - least) * weight) // the conversion forbids a fused multiply-add
+			message[j] += times(x-least, weight)
 		}
 	}
 }
@@ -101,6 +104,16 @@ func settleGo[T Real](held, own, messages []T, size, count int, margin T) {
 			magnitude += max(x, -x)
 			sum = next
 		}
-		held[j] = alive(sum + (lost - T(magnitude*margin)))
+		held[j] = alive(sum + (lost - times(magnitude, margin)))
+	}
+}
+
+func extrapolateGo[T Real](current, previous []T, factor T) {
+	previous = previous[:len(current)]
+	for j, x := range current {
+		if step := x - previous[j]; max(step, -step) < inf[T]() {
+			current[j] += times(step, factor)
+		}
+		previous[j] = x
 	}
 }

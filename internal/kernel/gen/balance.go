@@ -16,13 +16,19 @@ func (e *element) eachMessage(messages, offset, size, count reg.Register, body f
 }
 
 func (e *element) share() {
-	e.begin("share", "belief, own, messages *byte, size, count, from, to int, weight float"+e.bits)
+	begin("share"+e.bits, "belief, own, messages *byte, size, count, from, to int, weight float"+e.bits)
+	own := argument("own")
+	e.writeShare(argument("belief"), argument("messages"), e.bytes("size"), argument("count"),
+		func(offset reg.Register) reg.VecVirtual { return load(indexed(own, offset)) })
+	end()
+}
+
+// writeShare also reads the arguments from, to and weight.
+func (e *element) writeShare(belief, messages, size, count reg.Register, own func(offset reg.Register) reg.VecVirtual) {
 	inf := e.infinity()
 	minusInf, least := e.negated(inf), load(inf)
-	belief, own, messages := argument("belief"), argument("own"), argument("messages")
-	size, count := e.bytes("size"), argument("count")
 	e.eachVector(size, func(offset reg.Register) {
-		x := load(indexed(own, offset))
+		x := own(offset)
 		e.eachMessage(messages, offset, size, count, func(message operand.Mem) { e.sub(message, x, x) })
 		e.alive(x, inf, minusInf)
 		e.min(x, least, least)
@@ -37,27 +43,30 @@ func (e *element) share() {
 		weight, from, takers := e.splat("weight"), argument("from"), argument("to")
 		build.SUBQ(from, takers)
 		build.IMULQ(size, from)
-		build.ADDQ(from, messages)
+		build.ADDQ(messages, from)
 		e.eachVector(size, func(offset reg.Register) {
 			x := load(indexed(belief, offset))
 			e.sub(least, x, x)
 			e.mul(weight, x, x)
-			e.eachMessage(messages, offset, size, takers, func(message operand.Mem) {
+			e.eachMessage(from, offset, size, takers, func(message operand.Mem) {
 				sum := build.YMM()
 				e.add(message, x, sum)
 				build.VMOVUPS(sum, message)
 			})
 		})
 	}, func() {})
-	end()
 }
 
 func (e *element) settle() {
-	e.begin("settle", "held, own, messages *byte, size, count int, margin float"+e.bits)
+	begin("settle"+e.bits, "held, own, messages *byte, size, count int, margin float"+e.bits)
+	e.writeSettle(argument("held"), argument("own"), argument("messages"), e.bytes("size"), argument("count"))
+	end()
+}
+
+// writeSettle also reads the argument margin.
+func (e *element) writeSettle(held, own, messages, size, count reg.Register) {
 	inf, margin := e.infinity(), e.splat("margin")
 	minusInf := e.negated(inf)
-	held, own, messages := argument("held"), argument("own"), argument("messages")
-	size, count := e.bytes("size"), argument("count")
 	e.eachVector(size, func(offset reg.Register) {
 		sum, lost, magnitude := load(indexed(own, offset)), zero(), zero()
 		e.eachMessage(messages, offset, size, count, func(message operand.Mem) {
@@ -78,6 +87,23 @@ func (e *element) settle() {
 		e.add(lost, sum, sum)
 		e.alive(sum, inf, minusInf)
 		build.VMOVUPS(sum, indexed(held, offset))
+	})
+}
+
+func (e *element) extrapolate() {
+	begin("extrapolate"+e.bits, "current, previous *byte, size int, factor float"+e.bits)
+	factor, nothing := e.splat("factor"), zero()
+	current, previous := argument("current"), argument("previous")
+	e.eachVector(e.bytes("size"), func(offset reg.Register) {
+		x, step, finite := load(indexed(current, offset)), build.YMM(), build.YMM()
+		e.sub(indexed(previous, offset), x, step)
+		build.VMOVUPS(x, indexed(previous, offset))
+		e.sub(step, step, finite)
+		e.compare(equal, nothing, finite, finite)
+		build.VANDPS(finite, step, step)
+		e.mul(factor, step, step)
+		e.add(step, x, x)
+		build.VMOVUPS(x, indexed(current, offset))
 	})
 	end()
 }

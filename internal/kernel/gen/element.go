@@ -29,8 +29,8 @@ type element struct {
 	labels int
 }
 
-func (e *element) begin(name, parameters string) {
-	build.TEXT(name+e.bits, build.NOSPLIT, "func("+parameters+")")
+func begin(name, parameters string) {
+	build.TEXT(name, build.NOSPLIT, "func("+parameters+")")
 	build.Pragma("noescape")
 }
 

@@ -30,6 +30,10 @@ func main() {
 		e.project()
 		e.share()
 		e.settle()
+		e.extrapolate()
+		if e.size == 8 {
+			writeFew(e)
+		}
 	}
 	build.Generate()
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (e *element) product() {
-	e.begin("product", "out, a, b *byte, rows, inner, width, aRow, aStep int, sign uint64")
+	begin("product"+e.bits, "out, a, b *byte, rows, inner, width, aRow, aStep int, sign uint64")
 	sign, inf := e.signBits(), e.infinity()
 	out, a, rows := argument("out"), argument("a"), argument("rows")
 	width, aRow, aStep := e.bytes("width"), e.bytes("aRow"), e.bytes("aStep")
@@ -67,27 +67,52 @@ func (e *element) product() {
 }
 
 func (e *element) rowMinima() {
-	e.begin("rowMinima", "out, table, in *byte, rows, width int, sign uint64")
+	begin("rowMinima"+e.bits, "out, table, in *byte, rows, width int, sign uint64")
 	sign, inf := e.signBits(), e.infinity()
 	out, table, in, width := argument("out"), argument("table"), argument("in"), e.bytes("width")
-	e.countDown(argument("rows"), func() {
-		best := load(inf)
-		e.eachVector(width, func(offset reg.Register) {
-			sum := load(indexed(table, offset))
-			e.add(indexed(in, offset), sum, sum)
-			e.min(sum, best, best)
-		})
-		e.reduce(best)
-		e.applySign(best, sign, inf)
-		e.moveOne(best.AsX(), at(out))
-		build.ADDQ(operand.U8(e.size), out)
-		build.ADDQ(width, table)
-	})
+	// rows finds the next minima, which share each load of in.
+	rows := func(n int) func() {
+		return func() {
+			best, starts := make([]reg.VecVirtual, n), make([]reg.Register, n)
+			for i := range n {
+				best[i], starts[i] = load(inf), clone(table)
+				build.ADDQ(width, table)
+			}
+			e.eachVector(width, func(offset reg.Register) {
+				x := load(indexed(in, offset))
+				for i := range n {
+					sum := build.YMM()
+					e.add(indexed(starts[i], offset), x, sum)
+					e.min(sum, best[i], best[i])
+				}
+			})
+			if n == few && e.size == 8 {
+				block(best).transpose()
+				for _, column := range best[1:] {
+					e.min(column, best[0], best[0])
+				}
+				e.applySign(best[0], sign, inf)
+				build.VMOVUPS(best[0], at(out))
+			} else {
+				for i, row := range best {
+					e.reduce(row)
+					e.applySign(row, sign, inf)
+					e.moveOne(row.AsX(), at(out).Offset(i*int(e.size)))
+				}
+			}
+			build.ADDQ(operand.U8(n*int(e.size)), out)
+		}
+	}
+	groups, rest := argument("rows"), argument("rows")
+	build.SHRQ(operand.U8(2), groups)
+	build.ANDQ(operand.U8(few-1), rest)
+	e.repeat(groups, rows(few))
+	e.repeat(rest, rows(1))
 	end()
 }
 
 func (e *element) negate() {
-	e.begin("negate", "row *byte, size int")
+	begin("negate"+e.bits, "row *byte, size int")
 	inf := e.infinity()
 	sign := e.negated(inf)
 	build.VXORPS(inf, sign, sign)
@@ -122,7 +147,7 @@ func (e *element) eachMappedRow(whole, single func(src, width, mapped reg.Regist
 }
 
 func (e *element) spread() {
-	e.begin("spread", "dst, src, part, at *byte, rows, width int, whole bool")
+	begin("spread"+e.bits, "dst, src, part, at *byte, rows, width int, whole bool")
 	dst := argument("dst")
 	addRow := func(src, width reg.Register, term func(offset reg.Register) operand.Op) {
 		e.eachVector(width, func(offset reg.Register) {
@@ -143,7 +168,7 @@ func (e *element) spread() {
 }
 
 func (e *element) project() {
-	e.begin("project", "part, src, at *byte, rows, width int, whole bool")
+	begin("project"+e.bits, "part, src, at *byte, rows, width int, whole bool")
 	e.eachMappedRow(func(src, width, mapped reg.Register) {
 		e.eachVector(width, func(offset reg.Register) {
 			x := load(indexed(src, offset))

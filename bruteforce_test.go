@@ -1,0 +1,88 @@
+package taut_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/taut-mrf/taut"
+	"github.com/taut-mrf/taut/internal/testmodel"
+)
+
+// checkAgainstOptimum is the suite that every method must pass.
+func checkAgainstOptimum(sample testmodel.Sample, best []int, result taut.Result) error {
+	if best == nil {
+		if result.Labels != nil || result.Status != taut.Infeasible && result.Status != taut.Unknown {
+			return fmt.Errorf("%s with labels %v, but all are forbidden", result.Status, result.Labels)
+		}
+		return nil
+	}
+	optimum := sample.Energy(best)
+	switch {
+	case result.Status == taut.Infeasible:
+		return fmt.Errorf("infeasible, but %v is allowed", best)
+	case !(result.Bound <= optimum):
+		return fmt.Errorf("bound %v is above the optimum %v", result.Bound, optimum)
+	case (result.Labels == nil) != (result.Status == taut.Unknown):
+		return fmt.Errorf("%s with labels %v", result.Status, result.Labels)
+	case result.Labels == nil:
+		return nil
+	case sample.Check(result.Labels) != nil || math.IsInf(result.Energy, 0) || sample.Energy(result.Labels) != result.Energy:
+		return fmt.Errorf("labels %v do not have the energy %v", result.Labels, result.Energy)
+	}
+	// Where the optimum itself pays a huge cost, float64 cannot tell small ones apart.
+	tolerance := 1e-6 * sample.Unit
+	if sample.Unit > 0 {
+		tolerance = max(tolerance, 1e-9*excess(sample, best))
+	}
+	if above := testmodel.Difference(sample.Model, result.Labels, best); result.Status == taut.Optimal && above > tolerance {
+		return fmt.Errorf("optimal, but %v above the optimum %v", above, optimum)
+	}
+	return nil
+}
+
+func excess(sample testmodel.Sample, labels []int) (sum float64) {
+	for f := range sample.Factors() {
+		table := sample.TableOf(f)
+		sum += table.Cost(sample.Entry(f, labels)) - table.Cost(table.Lowest())
+	}
+	return sum
+}
+
+func TestEveryMethodAgreesWithBruteForce(t *testing.T) {
+	const shards, samples = 4, 6000
+	for shard := range uint64(shards) {
+		t.Run(fmt.Sprint(shard), func(t *testing.T) {
+			t.Parallel()
+			for seed := shard; seed < samples; seed += shards {
+				sample := testmodel.Draw(seed)
+				best := testmodel.Optimum(sample.Model)
+				for _, method := range taut.Methods() {
+					solveAndCheck(t, seed, sample, best, method)
+				}
+			}
+		})
+	}
+}
+
+func solveAndCheck(t *testing.T, seed uint64, sample testmodel.Sample, best []int, method string) {
+	t.Helper()
+	options := taut.Options{Method: method, Seed: seed, Progress: func(s taut.Snapshot) {
+		if err := checkAgainstOptimum(sample, best, s.Result(taut.Interrupted)); err != nil {
+			t.Errorf("seed %d, %s, in progress: %v", seed, method, err)
+		}
+	}}
+	if seed%5 == 0 {
+		options.Start = make([]int, sample.Variables())
+	}
+	result, err := taut.Solve(t.Context(), sample.Model, options)
+	if err == nil {
+		err = checkAgainstOptimum(sample, best, result)
+	}
+	if err != nil {
+		t.Fatalf("seed %d, %s: %v", seed, method, err)
+	}
+	if method == "auto" && result.StoppedBy != taut.Proof {
+		t.Errorf("seed %d: auto ended %s on a tiny model, with gap %v", seed, result.Status, result.Gap())
+	}
+}

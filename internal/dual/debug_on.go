@@ -1,0 +1,5 @@
+//go:build debug
+
+package dual
+
+const debug = true

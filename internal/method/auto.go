@@ -1,0 +1,130 @@
+package method
+
+import (
+	"context"
+	"math"
+
+	"github.com/taut-mrf/taut/internal/exact"
+)
+
+const (
+	// The first round has firstSweeps. Later ones have roundSweeps or more: enough
+	// to outweigh the rest of a round, which costs reviewWork per region, and to
+	// make up 1/roundShare of the work so far, since momentum needs time to build.
+	firstSweeps = 6
+	roundSweeps = 10
+	reviewWork  = 300
+	roundShare  = 8
+
+	// The focus reaches this many factors beyond the unsettled variables, and twice
+	// as far after each round that closes less than widenBelow of the gap.
+	focusRadius = 2
+	widenBelow  = 0.3
+
+	// A search may do half the work so far, and this much more.
+	firstSearchWork = 1 << 21
+	// While clusters keep coming, the first search waits for this much work.
+	searchPatience = 1 << 28
+
+	// auto gives up when doubling its work has closed less than this part of the
+	// gap, but not before it has done patientWork: several seconds' worth.
+	leastProgress = 0.01
+	patientWork   = 1 << 33
+)
+
+// autoRun is the state of the default schedule.
+type autoRun struct {
+	*ascent
+	active   []bool  // the focus; nil for all variables
+	radius   int     // of the focus
+	stalls   int     // slow rounds since a cluster was last found
+	prunedAt float64 // the gap when pruning was last tried
+
+	search     exact.Search
+	nextSearch int64 // in work
+
+	nextReview  int64
+	reviewedGap float64
+}
+
+// auto works in rounds. Each sweeps the part of the problem that is unsettled,
+// rounds it, and drops the labels that the gap rules out. A round that leaves more
+// gap than it gained adds clusters. When there are none to add, it searches.
+func auto(ctx context.Context, job Job) {
+	r := &autoRun{
+		ascent: newAscent(job), radius: focusRadius, prunedAt: math.Inf(1),
+		nextReview: patientWork / 2, reviewedGap: math.Inf(1),
+	}
+	r.search = exact.Search{Record: r.record, Random: r.random, Found: r.consider}
+	for sweeps := firstSweeps; ; sweeps = r.refocus() {
+		if r.playRound(ctx, sweeps); r.over(ctx) || r.givesUp() {
+			return
+		}
+	}
+}
+
+func (r *autoRun) playRound(ctx context.Context, sweeps int) {
+	gain := r.climb(ctx, sweeps)
+	if r.over(ctx) {
+		return
+	}
+	if r.round(r.active); r.over(ctx) {
+		return
+	}
+	if gain > widenBelow*r.gap() {
+		r.radius = focusRadius
+	} else {
+		r.radius = min(2*r.radius, len(r.best))
+	}
+	slow := gain <= r.gap()
+	if slow && r.forbidHugeCosts() {
+		return
+	}
+	if r.prune(); slow && !r.over(ctx) {
+		if r.stalls++; r.tighten(ctx) {
+			r.stalls = 0
+		}
+	}
+	if !r.over(ctx) && r.searchIsDue() {
+		r.state.AddWork(r.search.Run(ctx, r.state, r.best, firstSearchWork+r.state.Work()/2))
+		r.nextSearch = 3 * r.state.Work() / 2
+	}
+}
+
+// unsettled marks the variables within radius of where the best labelling
+// disagrees with the state, and counts them.
+func (r *autoRun) unsettled(radius int) (marked []bool, count int) {
+	marked = make([]bool, len(r.best))
+	return marked, r.state.Unsettled(marked, r.best, r.gap(), radius)
+}
+
+// refocus chooses what the next round sweeps, and returns how often.
+func (r *autoRun) refocus() (sweeps int) {
+	var count int
+	if r.active, count = r.unsettled(r.radius); 4*count > 3*len(r.active) || count == 0 {
+		r.active = nil
+	}
+	r.state.Focus(r.active)
+	regions := int64(r.state.Problem().Factors()) + int64(len(r.state.Cycles()))
+	work := max(reviewWork*regions, r.state.Work()/roundShare)
+	return int(max(roundSweeps, work/r.state.SweepWork()))
+}
+
+// searchIsDue is true early when there is no labelling, which search is good at finding.
+func (r *autoRun) searchIsDue() bool {
+	work := r.state.Work()
+	if r.stalls > 1 || r.record.Labels() == nil {
+		return work >= r.nextSearch
+	}
+	return work >= max(4*r.nextSearch, 500*r.state.SweepWork(), searchPatience)
+}
+
+func (r *autoRun) givesUp() bool {
+	if r.state.Work() < r.nextReview {
+		return false
+	}
+	gap := r.record.Energy() - r.record.Bound()
+	stalled := r.nextReview >= patientWork && gap >= (1-leastProgress)*r.reviewedGap
+	r.nextReview, r.reviewedGap = 2*r.state.Work(), gap
+	return stalled
+}

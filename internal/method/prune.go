@@ -1,0 +1,59 @@
+package method
+
+import (
+	"math"
+
+	"github.com/taut-mrf/taut/internal/numeric"
+	"github.com/taut-mrf/taut/internal/problem"
+)
+
+// prune drops the labels that no labelling as good as the best can have: those
+// whose reduced cost, added to the same state's bound, is above the ceiling. It
+// looks each time the gap has halved, and acts if that halves the problem.
+func (r *autoRun) prune() {
+	if r.gap() >= r.prunedAt/2 {
+		return
+	}
+	r.prunedAt = r.gap()
+	p := r.state.Problem()
+	room := -numeric.AddDown(r.state.Bound(), -r.record.Ceiling())
+	var all []int32
+	ends := make([]int, 0, p.Variables())
+	for _, costs := range r.state.ReducedCosts() {
+		start := len(all)
+		for label, cost := range costs {
+			if cost <= room && !math.IsInf(cost, 1) {
+				all = append(all, int32(label))
+			}
+		}
+		if len(all) == start {
+			// Nothing is as good as the best labelling, or allowed if there is none.
+			r.record.Raise(math.Inf(1))
+			return
+		}
+		ends = append(ends, len(all))
+	}
+	kept, start := make([][]int32, len(ends)), 0
+	for v, end := range ends {
+		kept[v], start = all[start:end], end
+	}
+	if before, after := sizes(p, kept); 2*after <= before && before > 0 {
+		r.adopt(r.state.Restrict(kept))
+	}
+}
+
+// sizes estimates the work of sweeping p, as it is and with only the kept labels.
+func sizes(p *problem.Problem, kept [][]int32) (before, after int) {
+	const perFactor = 40
+	for f := p.Variables(); f < p.Factors(); f++ {
+		size, free := 1, 0
+		for _, v := range p.Scope(f) {
+			size *= len(kept[v])
+			free += min(1, len(kept[v])-1)
+		}
+		if before += len(p.Tables[f]) + perFactor; free > 1 {
+			after += size + perFactor
+		}
+	}
+	return before, after
+}

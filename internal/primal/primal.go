@@ -1,0 +1,134 @@
+// Package primal improves labellings of a problem by local moves.
+//
+// A forbidden entry counts as a cost above all others, so the moves also repair
+// a labelling that is not yet allowed.
+package primal
+
+import "github.com/taut-mrf/taut/internal/problem"
+
+// A move must gain this part of the costs it compares, which is more than their
+// rounding errors. So no sequence of moves goes round in a circle.
+const leastGain = 0x1p-46
+
+// Improver holds the working memory for one problem.
+type Improver struct {
+	problem *problem.Problem
+	costs   []float64
+	queue   []int32
+	queued  []bool // by variable; all false between calls
+	counted []bool // by factor; all false between calls
+	factors []int32
+}
+
+// NewImprover returns an improver for labellings of p.
+func NewImprover(p *problem.Problem) *Improver {
+	return &Improver{problem: p, queued: make([]bool, p.Variables()), counted: make([]bool, p.Factors())}
+}
+
+func (im *Improver) push(v int32) {
+	if !im.queued[v] {
+		im.queued[v] = true
+		im.queue = append(im.queue, v)
+	}
+}
+
+// Descend changes one label at a time while that lowers the cost (iterated
+// conditional modes). It starts from the variables in which labels differs from
+// settled, a labelling that it could not improve; nil means from all.
+func (im *Improver) Descend(labels, settled []int32) {
+	p := im.problem
+	wake := func(v int32) {
+		im.push(v)
+		for _, f := range p.Incident(v) {
+			for _, u := range p.Scope(f) {
+				im.push(u)
+			}
+		}
+	}
+	for v := range p.Variables() {
+		if settled == nil {
+			im.push(v)
+		} else if labels[v] != settled[v] {
+			wake(v)
+		}
+	}
+	for head := 0; head < len(im.queue); head++ {
+		v := im.queue[head]
+		if best := im.bestLabel(v, labels); best != labels[v] {
+			labels[v] = best
+			wake(v)
+		}
+		im.queued[v] = false
+	}
+	im.queue = im.queue[:0]
+}
+
+func (im *Improver) bestLabel(v int32, labels []int32) int32 {
+	p := im.problem
+	costs := im.costs[:0]
+	for _, cost := range p.Tables[v][:p.Labels[v]] {
+		costs = append(costs, problem.Penalised(cost))
+	}
+	im.costs = costs
+	for _, f := range p.Incident(v) {
+		stride := p.Stride(f, v)
+		line := p.Tables[f][p.Entry(f, labels)-int(labels[v])*stride:]
+		for label := range costs {
+			costs[label] += problem.Penalised(line[label*stride])
+		}
+	}
+	best, least := labels[v], costs[labels[v]]*(1-leastGain*float64(1+len(p.Incident(v))/32))
+	for label, cost := range costs {
+		if cost < least {
+			best, least = int32(label), cost
+		}
+	}
+	return best
+}
+
+// Fuse takes each connected patch in which candidate differs from best, and
+// copies it to best if it is cheaper. So best ends at least as good as both.
+// It reports whether best changed.
+func (im *Improver) Fuse(best, candidate []int32) (improved bool) {
+	p := im.problem
+	for seed := range p.Variables() {
+		if best[seed] == candidate[seed] || im.queued[seed] {
+			continue
+		}
+		start := len(im.queue)
+		im.push(seed)
+		var kept, taken float64
+		for head := start; head < len(im.queue); head++ {
+			v := im.queue[head]
+			kept += problem.Penalised(p.Tables[v][best[v]])
+			taken += problem.Penalised(p.Tables[v][candidate[v]])
+			for _, f := range p.Incident(v) {
+				if im.counted[f] {
+					continue
+				}
+				im.counted[f], im.factors = true, append(im.factors, f)
+				kept += problem.Penalised(p.Tables[f][p.Entry(f, best)])
+				taken += problem.Penalised(p.Tables[f][p.Entry(f, candidate)])
+				for _, u := range p.Scope(f) {
+					if best[u] != candidate[u] {
+						im.push(u)
+					}
+				}
+			}
+		}
+		if taken < kept*(1-leastGain) {
+			improved = true
+			for _, v := range im.queue[start:] {
+				best[v] = candidate[v]
+			}
+		}
+	}
+	for _, v := range im.queue {
+		im.queued[v] = false
+	}
+	for _, f := range im.factors {
+		im.counted[f] = false
+	}
+	im.queue, im.factors = im.queue[:0], im.factors[:0]
+	return improved
+}

@@ -1,0 +1,180 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"github.com/taut-mrf/taut/internal/numeric"
+)
+
+// New returns the problem for the scale's model. Labels that a unary factor
+// forbids are left out, and a variable in no factor is fixed to label 0.
+func New(scale *Scale) *Problem {
+	model := scale.model
+	labels := slices.Repeat([]int32{1}, model.Variables())
+	for f := range model.Factors() {
+		for _, v := range model.Scope(f) {
+			labels[v] = int32(model.Labels(int(v)))
+		}
+	}
+	kept, feasible := allowedLabels(scale, labels)
+	var shared [][]float64
+	if model.Tables() < model.Factors() {
+		shared = make([][]float64, model.Tables())
+	}
+	var scratch []float64
+	p, r := assemble(outer{
+		labels:  labels,
+		factors: model.Factors(),
+		scope:   model.Scope,
+		table: func(f int) source {
+			from := source{scope: model.Scope(f), width: 1}
+			if len(from.scope) > 0 {
+				from.width = int(labels[from.scope[len(from.scope)-1]])
+			}
+			from.entries, from.shift = scale.excesses(model.TableOf(f), &scratch)
+			return from
+		},
+		reuse: func(f int) *[]float64 {
+			if shared == nil {
+				return nil
+			}
+			return &shared[model.TableOf(f).ID()]
+		},
+	}, kept, newLists(0, 0))
+	if !feasible {
+		p.Floor = math.Inf(1)
+	}
+	p.modelVariable, p.modelLabel = make([]int32, 0, len(p.Labels)), make([][]int32, 0, len(p.Labels))
+	p.modelFixed = make([]int, len(labels))
+	for v, inner := range r.Inner {
+		if inner < 0 {
+			p.modelFixed[v] = int(kept[v][0])
+		} else {
+			p.modelVariable = append(p.modelVariable, int32(v))
+			p.modelLabel = append(p.modelLabel, kept[v])
+		}
+	}
+	return p
+}
+
+// allowedLabels lists each variable's labels that no unary factor forbids. If
+// that leaves one with none, it keeps its last ones, and feasible is false.
+func allowedLabels(scale *Scale, labels []int32) (kept [][]int32, feasible bool) {
+	model := scale.model
+	kept = allLabels(labels)
+	feasible = true
+	var scratch []float64
+	for f := range model.Factors() {
+		scope := model.Scope(f)
+		if len(scope) != 1 {
+			continue
+		}
+		costs, _ := scale.excesses(model.TableOf(f), &scratch)
+		forbidden := func(label int32) bool { return math.IsInf(costs[label], 1) }
+		if !slices.ContainsFunc(kept[scope[0]], forbidden) {
+			continue
+		}
+		if left := slices.DeleteFunc(slices.Clone(kept[scope[0]]), forbidden); len(left) > 0 {
+			kept[scope[0]] = left
+		} else {
+			feasible = false
+		}
+	}
+	return kept, feasible
+}
+
+// Restrict returns the problem over the kept labels, as [Restriction.Kept]
+// describes them.
+func (p *Problem) Restrict(kept [][]int32) (*Problem, *Restriction) {
+	return p.restrict(kept, newLists(0, 0))
+}
+
+func (p *Problem) restrict(kept [][]int32, extra lists) (*Problem, *Restriction) {
+	inner, r := assemble(outer{
+		labels:  p.Labels,
+		factors: len(p.Tables),
+		scope:   func(f int) []int32 { return p.Scope(int32(f)) },
+		table:   func(f int) source { return p.source(int32(f), p.Tables[f]) },
+		reuse:   func(f int) *[]float64 { return &p.Tables[f] },
+	}, kept, extra)
+	inner.Floor = numeric.AddDown(inner.Floor, p.Floor)
+	inner.modelFixed = slices.Clone(p.modelFixed)
+	for v, labels := range kept {
+		modelLabel := p.modelLabel[v]
+		if r.Inner[v] < 0 {
+			inner.modelFixed[p.modelVariable[v]] = int(modelLabel[labels[0]])
+			continue
+		}
+		if len(labels) < len(modelLabel) {
+			modelLabel = make([]int32, len(labels))
+			for i, label := range labels {
+				modelLabel[i] = p.modelLabel[v][label]
+			}
+		}
+		inner.modelVariable = append(inner.modelVariable, p.modelVariable[v])
+		inner.modelLabel = append(inner.modelLabel, modelLabel)
+	}
+	return inner, r
+}
+
+func (p *Problem) source(f int32, entries []float64) source {
+	scope := p.Scope(f)
+	return source{scope: scope, entries: entries, width: p.Width(scope[len(scope)-1])}
+}
+
+// Narrower returns a function that copies the kept entries of src, which is laid
+// out like p's factor f, to dst, laid out like the factor that f turns into.
+func (p *Problem) Narrower(r *Restriction) func(dst, src []float64, f int32) {
+	g := gatherer{Restriction: r, outerLabels: p.Labels}
+	return func(dst, src []float64, f int32) { g.gather(dst, p.source(f, src)) }
+}
+
+// Largest returns the largest finite cost.
+func (p *Problem) Largest() float64 {
+	largest := 0.0
+	for _, table := range p.Tables {
+		for _, cost := range table {
+			if cost > largest && cost <= math.MaxFloat64 {
+				largest = cost
+			}
+		}
+	}
+	return largest
+}
+
+// ForbidAbove returns the problem in which costs above the ceiling are +Inf. It
+// differs from p only for labellings whose excess is above that too.
+func (p *Problem) ForbidAbove(ceiling float64) *Problem {
+	inner := *p
+	inner.Tables = slices.Clone(p.Tables)
+	copies := map[*float64][]float64{} // keeps shared tables shared
+	for f, table := range p.Tables {
+		if !slices.ContainsFunc(table, func(cost float64) bool { return cost > ceiling && cost <= math.MaxFloat64 }) {
+			continue
+		}
+		if copies[&table[0]] == nil {
+			forbidding := slices.Clone(table)
+			for i, cost := range table {
+				if cost > ceiling {
+					forbidding[i] = math.Inf(1)
+				}
+			}
+			copies[&table[0]] = forbidding
+		}
+		inner.Tables[f] = copies[&table[0]]
+	}
+	return &inner
+}
+
+func allLabels(counts []int32) [][]int32 {
+	var all []int32
+	kept := make([][]int32, len(counts))
+	for v, count := range counts {
+		for len(all) < int(count) {
+			all = append(all, int32(len(all)))
+		}
+		kept[v] = all[:count]
+	}
+	return kept
+}

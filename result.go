@@ -1,0 +1,82 @@
+package taut
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Status says what is known about a model.
+type Status string
+
+// The statuses.
+const (
+	// Optimal: the labelling is proved best, exactly if the costs are integers,
+	// and otherwise to within a billionth of its cost above the tables' minima.
+	Optimal Status = "optimal"
+	// Feasible: there is a labelling, but no proof that it is best.
+	Feasible Status = "feasible"
+	// Infeasible: every labelling is proved forbidden.
+	Infeasible Status = "infeasible"
+	// Unknown: no labelling was found, and none is ruled out.
+	Unknown Status = "unknown"
+)
+
+// Stop says why a solve ended.
+type Stop string
+
+// The reasons to stop.
+const (
+	Proof       Stop = "proof"      // of optimality or infeasibility
+	GapReached  Stop = "gap"        // Options.Gap
+	TimeLimit   Stop = "time_limit" // Options.TimeLimit, or the context's deadline
+	Interrupted Stop = "interrupt"  // the context was cancelled
+	Stalled     Stop = "stall"      // the method had nothing left to try
+)
+
+// StoppedBy returns why a solve under ctx ended short of its goal.
+func StoppedBy(ctx context.Context) Stop {
+	switch err := ctx.Err(); {
+	case err == nil:
+		return Stalled
+	case errors.Is(err, context.DeadlineExceeded):
+		return TimeLimit
+	}
+	return Interrupted
+}
+
+// Snapshot is the best that a solve has at some moment.
+type Snapshot struct {
+	// Labels has a label for each variable, or is nil if no allowed labelling is
+	// known. It may be kept, but not written to before Solve returns.
+	Labels []int
+	// Energy is that of Labels, rescored on the model, or +Inf.
+	Energy float64
+	// Bound is at most the energy of every labelling.
+	Bound   float64
+	Elapsed time.Duration
+}
+
+// Gap returns Energy − Bound. It is NaN for a model proved infeasible.
+func (s Snapshot) Gap() float64 { return s.Energy - s.Bound }
+
+// Result returns the result of a solve that ends at s for the given reason.
+func (s Snapshot) Result(reason Stop) Result {
+	status := Feasible
+	switch {
+	case s.Labels == nil && reason == Proof:
+		status = Infeasible
+	case s.Labels == nil:
+		status = Unknown
+	case reason == Proof:
+		status = Optimal
+	}
+	return Result{s, status, reason}
+}
+
+// Result is the outcome of [Solve].
+type Result struct {
+	Snapshot
+	Status    Status
+	StoppedBy Stop
+}

@@ -1,0 +1,124 @@
+// Package taut finds the lowest-energy labelling of a discrete Markov random
+// field, and proves how good it is.
+//
+// Build a model with package mrf, or read one with package format, and pass it
+// to [Solve]. Every result carries a lower bound that holds for all labellings.
+package taut
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/taut-mrf/taut/internal/method"
+	"github.com/taut-mrf/taut/internal/problem"
+	"github.com/taut-mrf/taut/internal/record"
+	"github.com/taut-mrf/taut/mrf"
+)
+
+// MaxThreads is the most threads that [Options] may ask for.
+const MaxThreads = 1024
+
+// Options tunes [Solve]. The zero value runs the default method on all cores,
+// until it has a proof or nothing left to try.
+type Options struct {
+	// Method is one of [Methods]; "" means the first.
+	Method string
+	// TimeLimit is wall time; 0 means none.
+	TimeLimit time.Duration
+	// Gap stops the solve once energy − bound ≤ Gap·max(|energy|, |bound|).
+	// 0 asks for a proof.
+	Gap float64
+	// Threads is the most threads to use; 0 means one per core.
+	Threads int
+	// Seed breaks ties. The same model, options and number of threads give the
+	// same result, unless the clock or the context stops the solve.
+	Seed uint64
+	// Start is a labelling to begin from, or nil. The result is never worse.
+	// One that the model forbids serves as a hint.
+	Start []int
+	// Progress, if not nil, is called on Solve's goroutine whenever the
+	// labelling or the bound improves. It should return quickly.
+	Progress func(Snapshot)
+}
+
+// Methods returns the names that Options.Method takes, the default first.
+func Methods() []string {
+	var names []string
+	for _, m := range method.All() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+// Check returns an error if the options are invalid for any model.
+func (o *Options) Check() error {
+	switch {
+	case o.Method != "" && !slices.Contains(Methods(), o.Method):
+		return fmt.Errorf("unknown method %q: choose one of %s", o.Method, strings.Join(Methods(), ", "))
+	case o.TimeLimit < 0:
+		return fmt.Errorf("the time limit is %v, but cannot be negative", o.TimeLimit)
+	case !(o.Gap >= 0):
+		return fmt.Errorf("the gap is %v, but must be 0 or more", o.Gap)
+	case o.Threads < 0 || o.Threads > MaxThreads:
+		return fmt.Errorf("%d threads: choose 1 to %d, or 0 for one per core", o.Threads, MaxThreads)
+	}
+	return nil
+}
+
+// Solve minimises the model's energy. When ctx ends it returns the best that it
+// has, with no error: errors are for invalid arguments only. Any number of calls
+// may run at once, on one model or several.
+func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, error) {
+	started := time.Now()
+	if model == nil {
+		return Result{}, errors.New("the model is nil")
+	}
+	if err := options.Check(); err != nil {
+		return Result{}, err
+	}
+	if options.Start != nil {
+		if err := model.Check(options.Start); err != nil {
+			return Result{}, fmt.Errorf("start labelling: %w", err)
+		}
+	}
+	if options.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, options.TimeLimit)
+		defer cancel()
+	}
+
+	snapshot := func(r *record.Record) Snapshot {
+		return Snapshot{Labels: r.Labels(), Energy: r.Energy(), Bound: r.Bound(), Elapsed: time.Since(started)}
+	}
+	scale := problem.NewScale(model)
+	best := record.New(scale, options.Gap, func(r *record.Record) {
+		if options.Progress != nil {
+			options.Progress(snapshot(r))
+		}
+	})
+	if options.Start != nil {
+		best.Offer(slices.Clone(options.Start))
+	}
+	if ctx.Err() == nil {
+		chosen := method.All()[max(0, slices.Index(Methods(), options.Method))]
+		chosen.Run(ctx, method.Job{
+			Problem: problem.New(scale), Record: best, Start: options.Start,
+			Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed,
+		})
+	}
+
+	switch last := snapshot(best); {
+	case best.Proved():
+		return last.Result(Proof), nil
+	case best.Done():
+		return last.Result(GapReached), nil
+	default:
+		return last.Result(StoppedBy(ctx)), nil
+	}
+}
