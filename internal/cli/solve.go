@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/taut-mrf/taut"
+	"github.com/taut-mrf/taut/format"
+)
+
+type solveFlags struct {
+	inputFlags
+	solver               taut.Options
+	limit                duration
+	start, output, trace string
+	json, quiet          bool
+}
+
+func solveCommand() *cobra.Command {
+	var f solveFlags
+	command := &cobra.Command{
+		Use:   "solve MODEL",
+		Short: "Find the lowest-energy labelling of a model, and a bound that proves it",
+		Long: `Find the lowest-energy labelling of a UAI or LG model, and a lower bound on all
+labellings. It runs until it has a proof or nothing left to try. At the time
+limit or on Ctrl-C it prints the best that it has.
+
+Exit code: 0 with a labelling, 1 on bad input, 2 on bad usage, 3 if no labelling
+is allowed, 4 if it stopped without one.`,
+		Example: `  taut solve model.uai
+  taut solve model.uai --time-limit 10 -o model.MPE
+  taut solve model.LG --gap 0.001 --json`,
+		Args: oneArgument("one model file"),
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := f.check(args[0]); err != nil {
+				return err
+			}
+			return f.run(command)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.solver.Method, "method", taut.Methods()[0], "use the method `NAME`: "+strings.Join(taut.Methods(), ", "))
+	flags.Var(&f.limit, "time-limit", "stop after this wall time, reading included: 90, 1.5m, 500ms")
+	flags.Float64Var(&f.solver.Gap, "gap", 0, "stop once energy - bound is at most `REL` × max(|energy|, |bound|)")
+	flags.IntVar(&f.solver.Threads, "threads", 0, "use at most `N` threads (default one per core)")
+	flags.Uint64Var(&f.solver.Seed, "seed", 0, "break ties by the seed `S`")
+	flags.StringVar(&f.start, "start", "", "start from the labelling in `FILE`")
+	flags.StringVarP(&f.output, "output", "o", "", "keep the best labelling in `FILE`, as a UAI result")
+	flags.StringVar(&f.trace, "trace", "", "log each improvement to `FILE.csv`")
+	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	flags.BoolVar(&f.quiet, "quiet", false, "show no progress and no warnings")
+	f.register(flags)
+	return command
+}
+
+func (f *solveFlags) check(model string) error {
+	if err := errors.Join(f.solver.Check(), f.resolve(model)); err != nil {
+		return err
+	}
+	for _, clash := range [][2]string{
+		{f.output, model}, {f.output, f.evidence}, {f.output, f.trace},
+		{f.trace, model}, {f.trace, f.evidence}, {f.trace, f.start},
+	} {
+		if sameFile(clash[0], clash[1]) {
+			return fmt.Errorf("writing to %s would overwrite %s, which this run also uses", clash[0], clash[1])
+		}
+	}
+	return nil
+}
+
+// grace is how long the solver gets to finish a step once it is told to stop.
+// After that the last improvement it reported is the result.
+const grace = 50 * time.Millisecond
+
+func (f *solveFlags) run(command *cobra.Command) error {
+	watch := newMonitor(f, command.ErrOrStderr())
+	ctx, release := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	defer release()
+	if f.limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(f.limit))
+		defer cancel()
+	}
+	for _, path := range []string{f.output, f.trace} {
+		if path == "" {
+			continue
+		}
+		if err := checkReplaceable(path); err != nil {
+			return failed(err)
+		}
+	}
+
+	type outcome struct {
+		result taut.Result
+		err    error
+	}
+	finished := make(chan outcome, 1)
+	go func() {
+		result, err := f.readAndSolve(ctx, watch)
+		finished <- outcome{result, err}
+	}()
+	var end outcome
+	var overdue <-chan time.Time
+	tick, stopping := time.NewTicker(displayInterval), ctx.Done()
+	defer tick.Stop()
+	for waiting := true; waiting; {
+		select {
+		case <-tick.C:
+			watch.tick()
+		case <-stopping:
+			stopping, overdue = nil, time.After(grace)
+		case <-overdue:
+			end.result, waiting = watch.latest().Result(taut.StoppedBy(ctx)), false
+		case end = <-finished:
+			waiting = false
+		}
+	}
+
+	model, saveErr := watch.close(end.result.Labels)
+	if end.err != nil {
+		return failed(end.err)
+	}
+	end.result.Elapsed = time.Since(watch.started)
+	// The result is printed even if it could not be saved.
+	if err := errors.Join(f.report(command.OutOrStdout(), model, end.result), saveErr); err != nil {
+		return failed(err)
+	}
+	switch end.result.Status {
+	case taut.Infeasible:
+		return exit{code: exitInfeasible}
+	case taut.Unknown:
+		return exit{code: exitNoLabelling}
+	default:
+		return nil
+	}
+}
+
+func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Result, error) {
+	prepareHeap(f.model)
+	in, err := f.read()
+	if err != nil {
+		return taut.Result{}, err
+	}
+	options := f.solver
+	if f.start != "" {
+		if options.Start, err = format.ReadLabelsFile(f.start, in.Model); err != nil {
+			return taut.Result{}, err
+		}
+		if math.IsInf(in.Model.Energy(options.Start), 1) {
+			in.Warnings = append(in.Warnings, f.start+": the model or the evidence forbids this labelling, so it is only a hint")
+		}
+	}
+	if err := watch.begin(in); err != nil {
+		return taut.Result{}, err
+	}
+	options.Progress = watch.improved
+	return taut.Solve(ctx, in.Model, options)
+}
+
+// duration is a flag that takes seconds, or a number with a unit.
+type duration time.Duration
+
+func (d *duration) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if seconds, bare := strconv.ParseFloat(text, 64); bare == nil && seconds >= 0 {
+		parsed, err = time.Duration(math.Ceil(min(seconds, 1e9)*1e9)), nil
+	}
+	if err != nil || parsed < 0 {
+		return errors.New("needed seconds, such as 90, or a time with a unit, such as 500ms or 1.5h")
+	}
+	*d = duration(parsed)
+	return nil
+}
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Type() string { return "DURATION" }
