@@ -1,0 +1,212 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/taut-mrf/taut/internal/corpus"
+	"github.com/taut-mrf/taut/mrf"
+)
+
+// contender is a solver under the name that faults are reported by.
+type contender struct {
+	name string
+	run  solver // nil if it is not installed
+}
+
+func (b *bench) tauts() []contender {
+	return []contender{{"taut", b.tautWith()}, {"taut, one thread", b.tautWith("--threads", "1")}}
+}
+
+func (b *bench) withPeers(contenders []contender, settings ...string) []contender {
+	for _, setting := range settings {
+		contenders = append(contenders, contender{setting, b.peer(setting)})
+	}
+	return contenders
+}
+
+// race returns each contender's runs on one model; none for those not installed.
+func (b *bench) race(entry corpus.Entry, contenders []contender) ([][]outcome, error) {
+	model, err := entry.Load()
+	runs := make([][]outcome, len(contenders))
+	for i, c := range contenders {
+		if c.run != nil && err == nil {
+			runs[i], err = b.measure(c.name, c.run, entry, model)
+		}
+	}
+	return runs, err
+}
+
+// proofTimes returns each contender's median time to a proof, and that run.
+func proofTimes(runs [][]outcome) (times []float64, typical []outcome) {
+	for _, own := range runs {
+		var o outcome
+		if own != nil {
+			o = median(own, outcome.proofTime)
+		}
+		times, typical = append(times, o.proofTime()), append(typical, o)
+	}
+	return times, typical
+}
+
+func shortName(entry corpus.Entry) string {
+	return strings.TrimSuffix(entry.Name, filepath.Ext(entry.Name))
+}
+
+// proofs compares the time to a proof with the best peer setting known for each
+// model, and with toulbar2's defaults.
+func (b *bench) proofs() error {
+	header("Model", "taut", "One thread", "Best peer", "Its time", "Speed-up", "toulbar2 defaults")
+	var faster, alone ratios
+	var proved [3]int
+	for _, entry := range b.entries {
+		runs, err := b.race(entry, b.withPeers(b.tauts(), entry.Prover, "toulbar2"))
+		if err != nil {
+			return err
+		}
+		times, typical := proofTimes(runs)
+		cell := func(i int) string {
+			switch o := typical[i]; {
+			case runs[i] == nil:
+				return ""
+			case o.proved:
+				return seconds(o.seconds)
+			case !math.IsInf(o.energy-o.bound, 0):
+				return fmt.Sprintf("gap %.4g", o.energy-o.bound)
+			}
+			return "no proof"
+		}
+		best := min(times[2], times[3])
+		alone.add(best, times[1])
+		row(shortName(entry), cell(0), cell(1), entry.Prover, cell(2), faster.add(best, times[0]), cell(3))
+		for i, time := range []float64{times[0], best, times[3]} {
+			if !math.IsInf(time, 1) {
+				proved[i]++
+			}
+		}
+	}
+	fmt.Printf("\nOf %d models taut proves %d, the peers together %d, and toulbar2's defaults %d.\n", len(b.entries), proved[0], proved[1], proved[2])
+	fmt.Printf("Where both prove, taut is faster than the best peer by %v; on one thread, %v.\n", faster, alone)
+	return nil
+}
+
+// ascent compares how soon trws and plain SRMP reach 99.9% of what SRMP gains after
+// its first iteration, and checks that auto ends at least as high.
+func (b *bench) ascent() error {
+	if b.peer("srmp") == nil {
+		return errors.New("the ascent table needs srmp-uai on PATH")
+	}
+	header("Model", "Level", "SRMP", "trws", "Speed-up", "auto above the level by")
+	families, order := map[string]*ratios{}, []string{}
+	for _, entry := range b.entries {
+		runs, err := b.race(entry, b.withPeers([]contender{
+			{"taut", b.tautWith()},
+			{"taut trws", b.tautWith("--method", "trws", "--threads", "1", "--trace", "trace.csv")},
+		}, "srmp"))
+		if err != nil {
+			return err
+		}
+		peer := runs[2][0]
+		if len(peer.trace) == 0 {
+			return fmt.Errorf("srmp-uai printed no bound for %s", entry.Name)
+		}
+		level := peer.bound - 1e-3*(peer.bound-peer.trace[0].bound) - 1e-6 // it prints 7 decimals
+		reached := func(o outcome) float64 {
+			if i := slices.IndexFunc(o.trace, func(p point) bool { return p.bound >= level }); i >= 0 {
+				return o.trace[i].seconds
+			}
+			return math.Inf(1)
+		}
+		family := filepath.Dir(entry.Name)
+		if families[family] == nil {
+			families[family], order = &ratios{}, append(order, family)
+		}
+		ours, theirs := reached(median(runs[1], reached)), reached(median(runs[2], reached))
+		row(shortName(entry), fmt.Sprintf("%.3f", level), seconds(theirs), seconds(ours),
+			families[family].add(theirs, ours), fmt.Sprintf("%.3g", runs[0][0].bound-level))
+	}
+	fmt.Println()
+	for _, family := range order {
+		fmt.Printf("- %s: %v\n", family, *families[family])
+	}
+	return nil
+}
+
+// dong compares proofs with SRMP's on grids of all three settings, freshly drawn.
+func (b *bench) dong() error {
+	header("Labels, coupling", "Proved by SRMP", "by taut", "by SRMP alone", "SRMP", "taut", "Speed-up", "One thread")
+	const firstSeed = 1000
+	for _, setting := range [][2]string{{"3", "2"}, {"4", "2"}, {"4", "8"}} {
+		var faster, alone ratios
+		var ours, theirs []float64
+		missed := 0
+		for seed := firstSeed; seed < firstSeed+b.seeds; seed++ {
+			entry := corpus.Entry{Name: fmt.Sprint("seed ", seed), Path: filepath.Join(b.dir, "dong.LG"), Best: math.Inf(1)}
+			if err := exec.Command(b.taut, "generate", "dong", "--size", "30", "--labels", setting[0],
+				"--coupling", setting[1], "--seed", fmt.Sprint(seed), "-o", entry.Path).Run(); err != nil {
+				return err
+			}
+			runs, err := b.race(entry, b.withPeers(b.tauts(), "srmp+squares"))
+			if err != nil {
+				return err
+			}
+			times, typical := proofTimes(runs)
+			faster.add(times[2], times[0])
+			alone.add(times[2], times[1])
+			if typical[0].proved {
+				ours = append(ours, times[0])
+			} else if typical[2].proved {
+				missed++
+			}
+			if typical[2].proved {
+				theirs = append(theirs, times[2])
+			}
+			if runs[2] != nil && typical[0].bound > typical[2].energy+corpus.Tolerance {
+				return fmt.Errorf("%s: taut's bound is above SRMP's energy", entry.Name)
+			}
+		}
+		row(setting[0]+", "+setting[1], fmt.Sprint(len(theirs)), fmt.Sprint(len(ours)), fmt.Sprint(missed),
+			seconds(geometricMean(theirs)), seconds(geometricMean(ours)), faster.String(), alone.String())
+	}
+	return nil
+}
+
+// read compares the time from starting the process to having read a large model.
+func (b *bench) read() error {
+	const large = 10e6
+	header("Model", "MB", "toulbar2", "taut", "Speed-up")
+	for _, entry := range b.entries {
+		info, err := os.Stat(entry.Path)
+		if err != nil {
+			return err
+		}
+		if info.Size() < large {
+			continue
+		}
+		reading := func(stopAt func(string) bool, program string, args ...string) solver {
+			return func(string, *mrf.Model) (outcome, error) {
+				_, o, err := b.execute(b.limit, stopAt, program, args...)
+				o.energy = math.Inf(1)
+				return o, err
+			}
+		}
+		// taut reads the start labelling after the model, and ends if there is none.
+		runs, err := b.race(entry, []contender{
+			{"toulbar2", reading(func(line string) bool { return strings.HasPrefix(line, "Read ") }, "toulbar2", entry.Path)},
+			{"taut", reading(nil, b.taut, "solve", entry.Path, "--start", os.DevNull)},
+		})
+		if err != nil {
+			return err
+		}
+		whole := func(o outcome) float64 { return o.seconds }
+		theirs, ours := median(runs[0], whole).seconds, median(runs[1], whole).seconds
+		row(shortName(entry), fmt.Sprintf("%.0f", float64(info.Size())/1e6), seconds(theirs), seconds(ours), new(ratios).add(theirs, ours))
+	}
+	return nil
+}
