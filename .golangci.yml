@@ -10,9 +10,6 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
-  settings:
-    misspell:
-      locale: UK
   exclusions:
     presets:
       - std-error-handling

@@ -31,9 +31,9 @@ func checkAgainstOptimum(sample testmodel.Sample, best []int, result taut.Result
 		return fmt.Errorf("labels %v do not have the energy %v", result.Labels, result.Energy)
 	}
 	// Where the optimum itself pays a huge cost, float64 cannot tell small ones apart.
-	tolerance := 1e-6 * sample.Unit
+	tolerance := 1e-12 * sample.Unit
 	if sample.Unit > 0 {
-		tolerance = max(tolerance, 1e-9*excess(sample, best))
+		tolerance = max(tolerance, 1e-13*excess(sample, best))
 	}
 	if above := testmodel.Difference(sample.Model, result.Labels, best); result.Status == taut.Optimal && above > tolerance {
 		return fmt.Errorf("optimal, but %v above the optimum %v", above, optimum)

@@ -12,7 +12,7 @@ type Status string
 // The statuses.
 const (
 	// Optimal: the labelling is proved best, exactly if the costs are integers,
-	// and otherwise to within a billionth of its cost above the tables' minima.
+	// and otherwise to within 6e-14 of its cost above the tables' minima.
 	Optimal Status = "optimal"
 	// Feasible: there is a labelling, but no proof that it is best.
 	Feasible Status = "feasible"

@@ -36,6 +36,9 @@ type Options struct {
 	Gap float64
 	// Threads is the most threads to use; 0 means one per core.
 	Threads int
+	// MemoryLimit is in bytes; 0 means none. A model that needs more, by the
+	// estimate of [Memory], is an error.
+	MemoryLimit int64
 	// Seed breaks ties. The same model, options and number of threads give the
 	// same result, unless the clock or the context stops the solve.
 	Seed uint64
@@ -65,15 +68,18 @@ func (o *Options) Check() error {
 		return fmt.Errorf("the time limit is %v, but cannot be negative", o.TimeLimit)
 	case !(o.Gap >= 0):
 		return fmt.Errorf("the gap is %v, but must be 0 or more", o.Gap)
+	case o.MemoryLimit < 0:
+		return fmt.Errorf("the memory limit is %d, but cannot be negative", o.MemoryLimit)
 	case o.Threads < 0 || o.Threads > MaxThreads:
 		return fmt.Errorf("%d threads: choose 1 to %d, or 0 for one per core", o.Threads, MaxThreads)
 	}
 	return nil
 }
 
-// Solve minimises the model's energy. When ctx ends it returns the best that it
-// has, with no error: errors are for invalid arguments only. Any number of calls
-// may run at once, on one model or several.
+// Solve minimises the model's energy. When ctx ends it finishes the pass over the
+// model that it is in, and returns the best that it has, with no error: errors
+// are for invalid arguments and for models too large
+// for the memory limit. Any number of calls may run at once, on one model or several.
 func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, error) {
 	started := time.Now()
 	if model == nil {
@@ -86,6 +92,10 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 		if err := model.Check(options.Start); err != nil {
 			return Result{}, fmt.Errorf("start labelling: %w", err)
 		}
+	}
+	spare, err := spareMemory(model, options.MemoryLimit)
+	if err != nil {
+		return Result{}, err
 	}
 	if options.TimeLimit > 0 {
 		var cancel context.CancelFunc
@@ -109,7 +119,7 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 		chosen := method.All()[max(0, slices.Index(Methods(), options.Method))]
 		chosen.Run(ctx, method.Job{
 			Problem: problem.New(scale), Record: best, Start: options.Start,
-			Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed,
+			Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
 		})
 	}
 

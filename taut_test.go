@@ -75,6 +75,9 @@ func TestProofsFollowTheModelsScale(t *testing.T) {
 				v := b.AddVariable(2)
 				b.Add([]float64{0, 1e9}, v)
 				b.Add([]float64{1e9, 0}, v)
+				for range 5000 {
+					b.Add([]float64{0, 1e9, 1e9, 0}, v, b.AddVariable(2))
+				}
 			}),
 		} {
 			for _, method := range taut.Methods() {
@@ -92,6 +95,52 @@ func TestIntegerCostsAreProvedWithNoGap(t *testing.T) {
 	model := rewrite(t, dong(t, 12, 1), func(_ int, cost float64) float64 { return 3 * math.Round(cost) }, nil)
 	if result := solve(t.Context(), t, model, taut.Options{}); result.Status != taut.Optimal || result.Gap() != 0 {
 		t.Errorf("%s with gap %v", result.Status, result.Gap())
+	}
+}
+
+func TestWholeNumbersStayExactUnderAHugeCost(t *testing.T) {
+	for seed := range uint64(6) {
+		round := func(_ int, cost float64) float64 { return math.Round(cost) }
+		model := rewrite(t, dong(t, 5, seed), round, nil)
+		burdened := rewrite(t, model, round, func(b *mrf.Builder) {
+			v := b.AddVariable(2)
+			b.Add([]float64{0, 1e14}, v)
+			b.Add([]float64{1e14, 0}, v)
+		})
+		want, got := solve(t.Context(), t, model, taut.Options{}), solve(t.Context(), t, burdened, taut.Options{})
+		if got.Status != taut.Optimal || got.Energy != want.Energy+1e14 {
+			t.Errorf("seed %d: %s at 1e14 + %v, want %v", seed, got.Status, got.Energy-1e14, want.Energy)
+		}
+	}
+}
+
+// Three pigeons in two holes: every entry has support, but the bound rises without end.
+func TestDivergingBoundProvesInfeasibility(t *testing.T) {
+	b, never := mrf.NewBuilder(), math.Inf(1)
+	for _, preference := range []float64{0.7, -0.5, 0.05} {
+		b.Add([]float64{never, preference, 0, never}, b.AddVariable(2), b.AddVariable(2))
+	}
+	for hole := range 2 {
+		b.Add([]float64{0, 0, 0, never, 0, never, never, never}, hole, 2+hole, 4+hole)
+	}
+	model, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, method := range taut.Methods() {
+		if result := solve(t.Context(), t, model, taut.Options{Method: method}); result.Status != taut.Infeasible {
+			t.Errorf("%s: %s", method, result.Status)
+		}
+	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	model := dong(t, 12, 1)
+	if _, err := taut.Solve(t.Context(), model, taut.Options{MemoryLimit: taut.Memory(model) - 1}); err == nil {
+		t.Error("a limit below the estimate was accepted")
+	}
+	if result := solve(t.Context(), t, model, taut.Options{MemoryLimit: 2 * taut.Memory(model)}); result.Status != taut.Optimal {
+		t.Errorf("%s within twice the estimate", result.Status)
 	}
 }
 

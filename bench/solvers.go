@@ -154,7 +154,7 @@ func (b *bench) takeLines(name string) []string {
 
 // labelsIn returns nil unless the lines hold a whole labelling.
 func labelsIn(model *mrf.Model, lines ...string) []int {
-	labels, _ := format.ReadLabels(strings.NewReader(strings.Join(lines, "\n")), "", model)
+	labels, _ := format.ReadLabels(strings.NewReader(strings.Join(lines, "\n")), "", &format.File{Model: model})
 	return labels
 }
 

@@ -4,14 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/taut-mrf/taut/internal/corpus"
-	"github.com/taut-mrf/taut/mrf"
 )
 
 // contender is a solver under the name that faults are reported by.
@@ -173,40 +171,6 @@ func (b *bench) dong() error {
 		}
 		row(setting[0]+", "+setting[1], fmt.Sprint(len(theirs)), fmt.Sprint(len(ours)), fmt.Sprint(missed),
 			seconds(geometricMean(theirs)), seconds(geometricMean(ours)), faster.String(), alone.String())
-	}
-	return nil
-}
-
-// read compares the time from starting the process to having read a large model.
-func (b *bench) read() error {
-	const large = 10e6
-	header("Model", "MB", "toulbar2", "taut", "Speed-up")
-	for _, entry := range b.entries {
-		info, err := os.Stat(entry.Path)
-		if err != nil {
-			return err
-		}
-		if info.Size() < large {
-			continue
-		}
-		reading := func(stopAt func(string) bool, program string, args ...string) solver {
-			return func(string, *mrf.Model) (outcome, error) {
-				_, o, err := b.execute(b.limit, stopAt, program, args...)
-				o.energy = math.Inf(1)
-				return o, err
-			}
-		}
-		// taut reads the start labelling after the model, and ends if there is none.
-		runs, err := b.race(entry, []contender{
-			{"toulbar2", reading(func(line string) bool { return strings.HasPrefix(line, "Read ") }, "toulbar2", entry.Path)},
-			{"taut", reading(nil, b.taut, "solve", entry.Path, "--start", os.DevNull)},
-		})
-		if err != nil {
-			return err
-		}
-		whole := func(o outcome) float64 { return o.seconds }
-		theirs, ours := median(runs[0], whole).seconds, median(runs[1], whole).seconds
-		row(shortName(entry), fmt.Sprintf("%.0f", float64(info.Size())/1e6), seconds(theirs), seconds(ours), new(ratios).add(theirs, ours))
 	}
 	return nil
 }

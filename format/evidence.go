@@ -1,23 +1,33 @@
 package format
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"math"
+	"os"
 
 	"github.com/taut-mrf/taut/mrf"
 )
+
+// number is a whole number, and where it stood.
+type number struct{ value, line int }
 
 // ReadEvidence reads a UAI evidence file for the model, in either layout: one
 // list of observations, or a count of samples and a list for each. If it has
 // several samples, sample picks one, counting from 1; otherwise it may be 0.
 func ReadEvidence(r io.Reader, name string, model *mrf.Model, sample int) ([]mrf.Observation, error) {
-	s := newScanner(r, name)
-	tokens, word := s.numbers(s.token(), the("a count, variable or label"))
-	if word != "" {
-		s.failf("found %s, but evidence has only whole numbers", describe(word))
+	if err := refuseQuery(name); err != nil {
+		return nil, err
 	}
-	if s.err != nil {
-		return nil, s.err
+	s := newScanner(r, name)
+	var tokens []number
+	for s.peek() != 0 {
+		tokens = append(tokens, number{s.integer(the("a count, variable or label"), 0, math.MaxInt32), s.line()})
+	}
+	if err := s.finish(); err != nil {
+		return nil, err
 	}
 	samples, err := evidenceSamples(tokens, model)
 	if err != nil {
@@ -33,8 +43,16 @@ func ReadEvidence(r io.Reader, name string, model *mrf.Model, sample int) ([]mrf
 	return samples[max(sample, 1)-1], nil
 }
 
-// EvidencePath returns where the evidence for a model file lies by convention.
-func EvidencePath(model string) string { return model + ".evid" }
+// FindEvidence returns the evidence file beside a model, or "" if there is none.
+// Its name is the model's, with or without the compression's suffix, plus .evid.
+func FindEvidence(model string) string {
+	for _, path := range []string{model + ".evid", uncompressedName(model) + ".evid"} {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path
+		}
+	}
+	return ""
+}
 
 // ReadEvidenceFile is [ReadEvidence] for the file at path.
 func ReadEvidenceFile(path string, model *mrf.Model, sample int) ([]mrf.Observation, error) {

@@ -1,7 +1,8 @@
 // Package format reads and writes models, evidence and labellings.
 //
-// Text may have a byte-order mark, any line ends and spacing, and comments from
-// # to the end of a line. A fault in it is reported as an [*Error].
+// Any input may be compressed with gzip, xz, zstd or bzip2. Its text may have a
+// byte-order mark, any line ends and spacing, and comments from # to the end of
+// a line. A fault in it is reported as an [*Error].
 package format
 
 import (
@@ -9,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/taut-mrf/taut/mrf"
@@ -17,26 +19,84 @@ import (
 // Format names a file format for models.
 type Format string
 
-// The formats. Each is also its files' suffix, in any letter case.
+// The formats, with their suffixes.
 const (
-	UAI Format = "uai" // entries are probabilities or potentials; cost = −ln entry
-	LG  Format = "lg"  // UAI's layout with natural logs; cost = −entry
+	UAI    Format = "uai"    // .uai: probabilities or potentials
+	LG     Format = "lg"     // .LG: UAI's layout with natural logs
+	WCSP   Format = "wcsp"   // .wcsp: toulbar2's lists of tuples
+	CFN    Format = "cfn"    // .cfn: toulbar2's cost function networks
+	MaxCut Format = "maxcut" // .mc: an edge list, as in the G-set
+	QPBO   Format = "qpbo"   // .qpbo: toulbar2's QUBO and Ising models
+	BiqMac Format = "biqmac" // .sparse: the Biq Mac library's QUBO
+	QUBO   Format = "qubo"   // .qubo: qbsolv's
+	COO    Format = "coo"    // .coo: dimod's QUBO and Ising models
+	LP     Format = "lp"     // .lp: an integer program, which can only be written
 )
 
-// Of returns the format that a file's suffix stands for.
-func Of(path string) (Format, error) {
-	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
-	if format.Check() != nil {
-		return "", &Error{File: path, Problem: "the suffix does not say what the file holds: " +
-			"it must be .uai (probabilities) or .LG (their logs), unless the format is named"}
-	}
-	return format, nil
+// codec is all that is particular to a format.
+type codec struct {
+	format Format
+	suffix string
+	read   func(*reader) // nil if it cannot be read
+	// prepare checks that the format can hold the model, and returns what writes it.
+	prepare func(*writer) (emit func(), err error)
 }
 
-// Check returns an error unless f is a known format.
+func codecs() []codec {
+	return []codec{
+		{UAI, ".uai", readUAI, prepareUAI},
+		{LG, ".LG", readUAI, prepareUAI},
+		{WCSP, ".wcsp", readWCSP, prepareWCSP},
+		{CFN, ".cfn", readCFN, prepareCFN},
+		{MaxCut, ".mc", readMaxCut, prepareMaxCut},
+		{QPBO, ".qpbo", readQPBO, prepareQPBO},
+		{BiqMac, ".sparse", readBiqMac, prepareBiqMac},
+		{QUBO, ".qubo", readQUBO, prepareQUBO},
+		{COO, ".coo", readCOO, prepareCOO},
+		{LP, ".lp", nil, prepareLP},
+	}
+}
+
+func (f Format) codec() (codec, error) {
+	var names []string
+	for _, c := range codecs() {
+		if strings.EqualFold(string(f), string(c.format)) {
+			return c, nil
+		}
+		names = append(names, string(c.format))
+	}
+	return codec{}, fmt.Errorf("unknown format %q: choose one of %s", string(f), strings.Join(names, ", "))
+}
+
+// Check returns an error unless f is a known format, in any letter case.
 func (f Format) Check() error {
-	if f != UAI && f != LG {
-		return fmt.Errorf("unknown format %q: choose %s or %s", string(f), UAI, LG)
+	_, err := f.codec()
+	return err
+}
+
+// Of returns the format that a file's suffix stands for, in any letter case and
+// before that of a compression.
+func Of(path string) (Format, error) {
+	for _, c := range codecs() {
+		if strings.EqualFold(filepath.Ext(uncompressedName(path)), c.suffix) {
+			return c.format, nil
+		}
+	}
+	if err := refuseQuery(path); err != nil {
+		return "", err
+	}
+	return "", &Error{File: path, Problem: `the name does not say what the file holds, so name its format:
+  uai, lg     UAI tables of probabilities, or of their logs
+  wcsp, cfn   toulbar2's cost function networks
+  maxcut      "n m", then edges "i j weight" from 1, as in the G-set; the cut is maximised
+  biqmac      "n m", then "i j q" from 1; x'Qx is minimised, with Q symmetric
+  qpbo        as biqmac, but -n means spins and -m maximises
+  qubo, coo   qbsolv's and dimod's "i j q" from 0; each term counts once`}
+}
+
+func refuseQuery(path string) error {
+	if slices.Contains([]string{".query", ".mmap"}, strings.ToLower(filepath.Ext(uncompressedName(path)))) {
+		return &Error{File: path, Problem: "marginal MAP queries are not supported: taut labels every variable (MPE)"}
 	}
 	return nil
 }
@@ -62,31 +122,64 @@ type Options struct {
 	// FirstFastest reads UAI tables with the first variable of the scope changing
 	// fastest, as pgmpy writes Bayesian networks.
 	FirstFastest bool
+	// Vartype is "binary" or "spin", for a COO file that does not say.
+	Vartype string
+	// MemoryLimit is the most bytes that the model may take up; 0 means no limit.
+	MemoryLimit int64
 }
 
-// File is a model as a file gave it.
+// Check returns an error if the options are invalid for any file.
+func (o *Options) Check() error {
+	if o.Vartype != "" && !strings.EqualFold(o.Vartype, "binary") && !strings.EqualFold(o.Vartype, "spin") {
+		return fmt.Errorf("unknown vartype %q: choose binary or spin", o.Vartype)
+	}
+	if o.Format != "" {
+		return o.Format.Check()
+	}
+	return nil
+}
+
+// File is a model as a file gave it. The model's energy is always minimised.
 type File struct {
-	Model    *mrf.Model
-	Format   Format
+	Model  *mrf.Model
+	Format Format
+	// Maximise says that the file's objective is minus the energy.
+	Maximise bool
+	// Spins gives the spin, +1 or −1, that each of the two labels stands for. It is
+	// nil unless the variables are spins.
+	Spins    []int
 	Warnings []string // on what is legal, but perhaps not meant
 }
 
-// Objective converts an energy to the file's own direction and units. For UAI
-// and LG that is the natural log of the product, to be maximised.
-func (f *File) Objective(energy float64) float64 { return 0 - energy }
+// Objective converts an energy to the file's own direction and units: the natural
+// log of the product for UAI and LG, and the weight of the cut for max-cut.
+func (f *File) Objective(energy float64) float64 {
+	if f.Maximise {
+		return 0 - energy
+	}
+	return energy
+}
 
 // Read reads a model. The name goes in errors, and its suffix gives the format.
-func Read(r io.Reader, name string, options Options) (*File, error) {
-	if options.Format == "" {
-		var err error
-		if options.Format, err = Of(name); err != nil {
-			return nil, err
-		}
+func Read(input io.Reader, name string, options Options) (*File, error) {
+	err := options.Check()
+	if err == nil && options.Format == "" {
+		options.Format, err = Of(name)
 	}
-	if err := options.Format.Check(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return readUAI(newScanner(r, name), options)
+	c, _ := options.Format.codec()
+	if c.read == nil {
+		return nil, &Error{File: name, Problem: fmt.Sprintf("the %s format can be written, but not read", c.format)}
+	}
+	r := &reader{scanner: newScanner(input, name), options: options, file: File{Format: c.format}}
+	c.read(r)
+	if err := r.finish(); err != nil {
+		return nil, err
+	}
+	file := r.file
+	return &file, nil
 }
 
 // ReadFile is [Read] for the file at path. It does not look for evidence.

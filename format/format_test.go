@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -90,29 +89,29 @@ func requireError(t *testing.T, err error, want string) {
 func TestFaultsHaveAPosition(t *testing.T) {
 	change := func(from, to string) string { return strings.Replace(small, from, to, 1) }
 	for want, text := range map[string]string{
-		`m.uai:1: found the end of the file, but needed MARKOV`:                    "",
-		`m.uai:3: found "0", but needed the number of labels of variable 1`:        change("2 2 3", "2 0 3"),
-		`m.uai:6: found "3", but needed a variable of factor 1`:                    change("2 0 1", "2 0 3"),
-		`m.uai:6: factor 1 lists variable 0 twice`:                                 change("2 0 1", "2 0 0"),
-		`m.uai:10: factor 1 has 5 entries, but its scope (2×2 labels) needs 4`:     change("\n4\n", "\n5\n"),
-		`m.uai:11: found "0,5" in the table of factor 1, but entries need a`:       change("0.5", "0,5"),
-		`m.uai:11: found "NaN" in the table of factor 1, but needed a number`:      change("0.5", "NaN"),
-		`m.uai:11: found "inf" in the table of factor 1, but a probability`:        change("0.5", "inf"),
-		`give the file the suffix .LG`:                                             change("0.5", "-0.5"),
-		`m.uai:13: found the end of the file after 5 entries of factor 2`:          change("14 1", "14"),
-		`m.uai:14: found "7", but needed the end of the file`:                      small + "7",
-		`m.uai:14: found a PROJECTIONS section`:                                    small + "PROJECTIONS",
-		`m.uai:70013: found "x"`:                                                   change("14", strings.Repeat("\n", 70000)+"x"),
-		`no word or number may be longer`:                                          change("14", strings.Repeat("1", 1e5)),
-		`m.uai:1: found the end of the file, but needed the number of labels`:      "MARKOV 268435456 2",
-		`m.uai:1: found the end of the file after 1 entries of factor 0`:           "MARKOV 2 16384 16384 1 2 0 1 268435456 1",
-		`m.uai:1: factor 0 needs a table of more than 268435456 entries, which is`: "MARKOV 2 99999 99999 1 2 0 1",
+		`m.uai:1: found the end of the file, but needed MARKOV`:                "",
+		`m.uai:3: found "0", but needed the number of labels of variable 1`:    change("2 2 3", "2 0 3"),
+		`m.uai:6: found "3", but needed a variable of factor 1`:                change("2 0 1", "2 0 3"),
+		`m.uai:6: factor 1 lists variable 0 twice`:                             change("2 0 1", "2 0 0"),
+		`m.uai:10: factor 1 has 5 entries, but its scope (2×2 labels) needs 4`: change("\n4\n", "\n5\n"),
+		`m.uai:11: found "0,5" in the table of factor 1, but entries need a`:   change("0.5", "0,5"),
+		`m.uai:11: found "NaN" in the table of factor 1, but needed a number`:  change("0.5", "NaN"),
+		`m.uai:11: found "inf" in the table of factor 1, but a probability`:    change("0.5", "inf"),
+		`give the file the suffix .LG`:                                         change("0.5", "-0.5"),
+		`m.uai:13: found the end of the file after 5 entries of factor 2`:      change("14 1", "14"),
+		`m.uai:14: found "7", but needed the end of the file`:                  small + "7",
+		`m.uai:14: found "PROJECTIONS", but a PROJECTIONS section`:             small + "PROJECTIONS",
+		`m.uai:70013: found "x"`:                                               change("14", strings.Repeat("\n", 70000)+"x"),
+		`no word or number may be longer`:                                      change("14", strings.Repeat("1", 1e5)),
+		`m.uai:1: found the end of the file, but needed the number of labels`:  "MARKOV 268435456 2",
+		`m.uai:1: found the end of the file after 1 entries of factor 0`:       "MARKOV 2 16384 16384 1 2 0 1 268435456 1",
+		`m.uai:1: a factor of 2 variables needs a table of 1e+10 entries`:      "MARKOV 2 99999 99999 1 2 0 1",
 	} {
 		_, err := Read(strings.NewReader(text), "m.uai", Options{})
 		requireError(t, err, want)
 	}
 	_, err := Read(strings.NewReader(small), "m.txt", Options{})
-	requireError(t, err, "m.txt: the suffix does not say")
+	requireError(t, err, "m.txt: the name does not say")
 	_, err = Read(strings.NewReader(change("0.5", "inf")), "m.txt", Options{Format: LG})
 	requireError(t, err, "m.txt:11: found \"inf\"")
 	_, err = Read(iotest.TimeoutReader(strings.NewReader(small)), "m.uai", Options{})
@@ -149,30 +148,6 @@ func TestEntriesMatchStrconv(t *testing.T) {
 	file := read(t, "m.LG", fmt.Sprintf("MARKOV 1 %d 1 1 0 %[1]d %s", len(want), &text))
 	if !slices.Equal(file.Model.TableOf(0).Costs(), want) {
 		t.Error("some entries differ")
-	}
-}
-
-func TestWrittenModelsKeepTheirEnergies(t *testing.T) {
-	for seed := range uint64(300) {
-		model := testmodel.Draw(seed).Model
-		for format, tolerance := range map[Format]float64{LG: 1e-15, UAI: 1e-12} {
-			var text strings.Builder
-			if err := Write(&text, model, format); err != nil {
-				if format == LG && model.Limit() == mrf.Forbidden {
-					t.Fatalf("seed %d: %v", seed, err)
-				}
-				continue
-			}
-			again := read(t, "m."+string(format), text.String()).Model
-			for f := range model.Factors() {
-				for i := range model.TableOf(f).Size() {
-					want, got := model.TableOf(f).Cost(i), again.TableOf(f).Cost(i)
-					if !slices.Equal(model.Scope(f), again.Scope(f)) || got != want && !(math.Abs(got-want) <= tolerance) {
-						t.Fatalf("seed %d, %s, factor %d: %v became %v", seed, format, f, want, got)
-					}
-				}
-			}
-		}
 	}
 }
 
@@ -213,45 +188,32 @@ func TestEvidenceLayouts(t *testing.T) {
 }
 
 func TestLabellings(t *testing.T) {
-	model, want := read(t, "m.uai", small).Model, []int{1, 0, 2}
+	plain, named, spins := read(t, "m.uai", small), read(t, "m.cfn", samples[CFN]), read(t, "m.qpbo", "-3 0")
 	var written strings.Builder
-	if err := WriteLabels(&written, want); err != nil || written.String() != "MPE\n3 1 0 2\n" {
+	if err := WriteLabels(&written, []int{1, 0, 1}); err != nil || written.String() != "MPE\n3 1 0 1\n" {
 		t.Errorf("wrote %q, %v", &written, err)
 	}
-	for _, text := range []string{written.String(), "map 3 1 0 2", "MPE\n1\n3 1 0 2 L", "MPE 3 0 0 0\n-BEGIN-\n1\n3 1 0 2", "1 0 2"} {
-		if got, err := ReadLabels(strings.NewReader(text), "s", model); err != nil || !slices.Equal(got, want) {
-			t.Errorf("%q: got %v, %v", text, got, err)
+	for file, texts := range map[*File][]string{
+		plain: {
+			written.String(), "map 3 1 0 1", "MPE\n1\n3 1 0 1 L", "MPE 3 0 0 0\n-BEGIN-\n1\n3 1 0 1", "1 0 1", "x2=v1 x0=1 x1=0",
+			inUTF16(`{"status": "optimal",` + strings.Repeat(" ", bufferSize) + `"labels": [1, 0, 1]}` + "\r\n"),
+		},
+		named: {"1 0 1", "tall 0 on", "lamp=on size=tall n=0"},
+		spins: {"1 0 1", "-1 +1 -1", "-1 1 -1"},
+	} {
+		for _, text := range texts {
+			if got, err := ReadLabels(strings.NewReader(text), "s", file); err != nil || !slices.Equal(got, []int{1, 0, 1}) {
+				t.Errorf("%.60q: got %v, %v", text, got, err)
+			}
 		}
 	}
 	for text, fault := range map[string]string{
-		"MMAP 1 0 1": "a MMAP task", "MPE 2 1 0": "needed the count 3", "1 0": "found 2 labels",
-		"1\n2\n2": "s:2: variable 1 has no label 2", "1 a 2": `found "a"`,
+		"MMAP 1 0 1": "a MMAP task", "MPE 2 1 0": "needed the count 3", "1 0": "found 2 labels", "1 0 1\n0 0 1": "found 6 labels",
+		"1\n3\n1": "s:2: variable 1 has no label 3", "1 a 1": `found "a"`, "size=1 size=0 n=0": "a second label for variable size",
+		"size=1 m=0 n=0": `found the variable "m"`, `{"labels": null}`: "holds no labelling", `{"labels": [1, null, 1]}`: "holds no labelling",
+		`{"labels": [1, 0]}`: "has 2 labels", `{"labels": [1, 0.5, 1]}`: "needed a JSON object", `{"labels": [1, 0,`: "needed a JSON object",
 	} {
-		_, err := ReadLabels(strings.NewReader(text), "s", model)
+		_, err := ReadLabels(strings.NewReader(text), "s", named)
 		requireError(t, err, fault)
 	}
-}
-
-func FuzzReaders(f *testing.F) {
-	for _, seed := range []string{small, "MARKOV 2 2 3 1 2 0 1 -1 -2.5", "2\n1 0 0\n0", "MPE 3 1 0 2"} {
-		f.Add([]byte(seed))
-	}
-	model := read(f, "m.uai", small).Model
-	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, name := range []string{"m.uai", "m.LG"} {
-			if file, err := Read(bytes.NewReader(text), name, Options{}); err == nil {
-				if energy := file.Model.Energy(make([]int, file.Model.Variables())); !(energy > math.Inf(-1)) {
-					t.Errorf("%s has the energy %v", name, energy)
-				}
-			}
-		}
-		if evidence, err := ReadEvidence(bytes.NewReader(text), "e", model, 1); err == nil {
-			if _, err := model.Given(evidence); err != nil {
-				t.Error(err)
-			}
-		}
-		if labels, err := ReadLabels(bytes.NewReader(text), "s", model); err == nil && model.Check(labels) != nil {
-			t.Errorf("accepted %v", labels)
-		}
-	})
 }

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"encoding/json"
 	"io"
 	"slices"
 	"strconv"
@@ -9,64 +10,175 @@ import (
 	"github.com/taut-mrf/taut/mrf"
 )
 
-// ReadLabels reads a labelling of the model: a UAI result file of any edition,
-// whose last solution counts, or just one label per variable.
-func ReadLabels(r io.Reader, name string, model *mrf.Model) ([]int, error) {
-	s, n := newScanner(r, name), model.Variables()
-	token := s.token()
-	task := strings.ToUpper(token)
-	isResult := task == "MPE" || task == "MAP"
-	if slices.Contains([]string{"PR", "MAR", "BEL", "MLC", "MMAP"}, task) {
-		s.failf("found the result of a %s task, but needed that of MPE or MAP", task)
+// nextSolution separates the solutions of a UAI result file.
+const nextSolution = "-BEGIN-"
+
+// ReadLabels reads a labelling of the file's model. It may be taut's JSON, a UAI
+// result of any edition, whose last solution counts, or a toulbar2 solution: one
+// token per variable, each an index, a label's name, a spin or variable=label.
+func ReadLabels(input io.Reader, name string, file *File) ([]int, error) {
+	r := &labelReader{scanner: newScanner(input, name), file: file, model: file.Model}
+	var labels []int
+	if r.peek() == '{' {
+		labels = r.readJSON()
+	} else {
+		labels = r.interpret(r.readTokens())
 	}
-	if isResult {
-		token = s.token()
-	}
-	var found []number
-	for {
-		found, token = s.numbers(token, the("a label"))
-		if isResult && (token == "L" || token == "U") {
-			token = s.token()
-		}
-		if !isResult || token != nextSolution {
-			break
-		}
-		token = s.token()
-	}
-	if token != "" {
-		s.failf("found %s, but needed a label", describe(token))
-	}
-	if isResult && len(found) == n+2 && found[0].value == 1 && found[1].value == n {
-		found = found[1:]
-	}
-	switch {
-	case isResult && (len(found) != n+1 || found[0].value != n):
-		s.failf("found %d numbers in the solution, but needed the count %d and then as many labels", len(found), n)
-	case isResult:
-		found = found[1:]
-	case len(found) != n:
-		s.failf("found %d labels, but the model has %d variables", len(found), n)
-	}
-	labels := make([]int, n)
-	for v := 0; v < n && s.err == nil; v++ {
-		labels[v] = found[v].value
-		if err := model.CheckObservation(mrf.Observation{Variable: v, Label: labels[v]}); err != nil {
-			s.failAt(found[v].line, "%v", err)
-		}
-	}
-	if s.err != nil {
-		return nil, s.err
+	if err := r.finish(); err != nil {
+		return nil, err
 	}
 	return labels, nil
 }
 
 // ReadLabelsFile is [ReadLabels] for the file at path.
-func ReadLabelsFile(path string, model *mrf.Model) ([]int, error) {
-	return fromFile(path, func(r io.Reader) ([]int, error) { return ReadLabels(r, path, model) })
+func ReadLabelsFile(path string, file *File) ([]int, error) {
+	return fromFile(path, func(r io.Reader) ([]int, error) { return ReadLabels(r, path, file) })
 }
 
-// nextSolution separates the solutions of a result file.
-const nextSolution = "-BEGIN-"
+type labelReader struct {
+	*scanner
+	file     *File
+	model    *mrf.Model
+	variable map[string]int // by name; made on demand
+}
+
+type placedToken struct {
+	text string
+	line int
+}
+
+func (r *labelReader) readJSON() []int {
+	var result struct{ Labels []*int }
+	decoder := json.NewDecoder(r.rest())
+	if err := decoder.Decode(&result); err != nil {
+		r.failAt(0, "needed a JSON object with a list of labels: %v", err)
+	} else if decoder.More() {
+		r.failAt(0, "found more after the JSON object, but needed one result")
+	}
+	if result.Labels == nil || slices.Contains(result.Labels, nil) {
+		r.failAt(0, `the JSON holds no labelling: "labels" is missing or null`)
+		return nil
+	}
+	labels := make([]int, len(result.Labels))
+	for v, label := range result.Labels {
+		labels[v] = *label
+	}
+	if err := r.model.Check(labels); err != nil {
+		r.failAt(0, "%v", err)
+	}
+	return labels
+}
+
+// readTokens returns a token for each variable.
+func (r *labelReader) readTokens() []placedToken {
+	n, count := r.model.Variables(), 0
+	var tokens []placedToken
+	task := ""
+	for token := r.token(); token != ""; token = r.token() {
+		switch upper := strings.ToUpper(token); {
+		case count == 0 && task == "" && r.isTask(token, upper):
+			task = strings.Clone(upper)
+			if task != "MPE" && task != "MAP" {
+				r.failf("found the result of a %s task, but needed that of MPE or MAP", task)
+			}
+		case task != "" && upper == nextSolution:
+			tokens, count = tokens[:0], 0
+		case task != "" && (upper == "L" || upper == "U"):
+		default:
+			if count++; count <= n+2 {
+				tokens = append(tokens, placedToken{strings.Clone(token), r.line()})
+			}
+		}
+	}
+	if task == "" {
+		if count != n {
+			r.failf("found %d labels, but the model has %d variables", count, n)
+		}
+		return tokens
+	}
+	if count == n+2 && tokens[0].text == "1" { // the count of samples, before 2014
+		tokens, count = tokens[1:], count-1
+	}
+	if count != n+1 || tokens[0].text != strconv.Itoa(n) {
+		r.failf("found %d numbers in the solution, but needed the count %d and then as many labels", count, n)
+		return nil
+	}
+	return tokens[1:]
+}
+
+// isTask reports whether the first token is a UAI task, and not a label's name.
+func (r *labelReader) isTask(token, upper string) bool {
+	return slices.Contains([]string{"MPE", "MAP", "PR", "MAR", "BEL", "MLC", "MMAP"}, upper) &&
+		(r.model.Variables() == 0 || !slices.Contains(r.model.LabelNames(0), token))
+}
+
+func (r *labelReader) interpret(tokens []placedToken) []int {
+	// A bare 1 is an index, unless other spins have signs.
+	spins := r.file.Spins != nil && slices.ContainsFunc(tokens, func(t placedToken) bool {
+		return strings.HasSuffix(t.text, "-1") || strings.HasSuffix(t.text, "+1")
+	})
+	labels := slices.Repeat([]int{-1}, len(tokens))
+	for v, token := range tokens {
+		if r.err != nil {
+			return nil
+		}
+		text := token.text
+		if !slices.Contains(r.model.LabelNames(v), text) {
+			if name, value, isPair := strings.Cut(text, "="); isPair {
+				v, text = r.findVariable(name, token.line), value
+			}
+		}
+		if labels[v] >= 0 {
+			r.failAt(token.line, "found a second label for variable %s", r.file.VariableName(v))
+		}
+		labels[v] = r.findLabel(v, text, spins, token.line)
+	}
+	return labels
+}
+
+func (r *labelReader) findVariable(name string, line int) int {
+	if r.variable == nil {
+		r.variable = make(map[string]int, r.model.Variables())
+		for v := range r.model.Variables() {
+			r.variable[r.file.VariableName(v)] = v
+		}
+	}
+	v, known := r.variable[name]
+	if !known {
+		r.failAt(line, "found the variable %s, but the model has none of that name", describe(name))
+	}
+	return v
+}
+
+func (r *labelReader) findLabel(v int, text string, spin bool, line int) int {
+	if label := slices.Index(r.model.LabelNames(v), text); label >= 0 {
+		return label
+	}
+	// toulbar2 calls labels that have no name v0, v1 and so on.
+	if r.model.LabelNames(v) == nil {
+		text = strings.TrimPrefix(text, "v")
+	}
+	label, err := strconv.Atoi(text)
+	if spin {
+		if label = slices.Index(r.file.Spins, label); label < 0 {
+			r.failAt(line, "found %s, but needed a spin, +1 or -1, for variable %d", describe(text), v)
+		}
+	} else if err != nil {
+		r.failAt(line, "found %s, but needed a label of variable %s", describe(text), r.file.VariableName(v))
+	}
+	if err := r.model.CheckObservation(mrf.Observation{Variable: v, Label: label}); err != nil {
+		r.failAt(line, "%v", err)
+	}
+	return label
+}
+
+// VariableName returns the name of v, or x and its index if it has none.
+func (f *File) VariableName(v int) string {
+	if name := f.Model.Name(v); name != "" {
+		return name
+	}
+	return "x" + strconv.Itoa(v)
+}
 
 // WriteLabels writes a labelling as a UAI result file, in the layout of 2022.
 func WriteLabels(w io.Writer, labels []int) error {

@@ -1,13 +1,10 @@
 package format
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
@@ -22,9 +19,13 @@ const (
 // scanner splits text into tokens. After the first error it gives only empty
 // tokens and zeros, so that a reader can check once per loop.
 type scanner struct {
-	name  string
-	input io.Reader
-	err   error
+	name    string
+	input   io.Reader
+	err     error
+	archive *archive // nil for plain text
+
+	syntax    *syntax
+	onComment func(text string) // may be nil
 
 	buffer    []byte // text read, of which buffer[next:] is not yet scanned
 	next      int
@@ -35,9 +36,54 @@ type scanner struct {
 	exhausted bool
 }
 
+// class says what a byte is to the scanner.
+type class uint8
+
+const (
+	word class = iota
+	space
+	comment // starts one, which ends with the line
+	bracket // is a token by itself
+	quote   // starts a token that may hold spaces
+	slash   // starts a comment if doubled
+)
+
+type syntax [256]class
+
+// newSyntax adds to a syntax in which spaces and control characters separate words.
+func newSyntax(classes map[class]string) *syntax {
+	var s syntax
+	for c := range ' ' + 1 {
+		s[c] = space
+	}
+	for kind, members := range classes {
+		for _, c := range members {
+			s[c] = kind
+		}
+	}
+	return &s
+}
+
+var plainSyntax = newSyntax(map[class]string{comment: "#"})
+
 func newScanner(r io.Reader, name string) *scanner {
-	text := transform.NewReader(bufio.NewReaderSize(r, bufferSize), unicode.BOMOverride(transform.Nop))
-	return &scanner{name: name, input: text, buffer: make([]byte, 0, bufferSize), lastLine: 1}
+	s := &scanner{name: name, syntax: plainSyntax, buffer: make([]byte, 0, bufferSize), lastLine: 1}
+	var plain io.Reader
+	plain, s.archive = decompress(r, name)
+	s.input = transform.NewReader(plain, unicode.BOMOverride(transform.Nop))
+	return s
+}
+
+// finish returns the first error. Damage to an archive garbles the text before
+// the checksum gives it away, so after a fault in the text it reads on for a while.
+func (s *scanner) finish() error {
+	const patience = 1 << 26
+	if s.archive != nil {
+		if _, err := io.CopyN(io.Discard, s.archive, patience); s.err != nil && err != nil && !errors.Is(err, io.EOF) {
+			s.err = err
+		}
+	}
+	return s.err
 }
 
 var newline = []byte{'\n'}
@@ -75,33 +121,76 @@ func (s *scanner) fill() {
 	}
 	s.line() // while the last token is still in the buffer
 	s.countLines(s.next)
-	kept := copy(s.buffer, s.buffer[s.next:])
-	read, err := io.ReadFull(s.input, s.buffer[kept:bufferSize])
-	s.buffer, s.next, s.counted = s.buffer[:kept+read], 0, 0
-	if s.exhausted = err != nil; s.exhausted && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		s.fail(err)
+	s.buffer = s.buffer[:copy(s.buffer, s.buffer[s.next:])]
+	s.next, s.counted = 0, 0
+	for len(s.buffer) < bufferSize && !s.exhausted {
+		read, err := s.input.Read(s.buffer[len(s.buffer):bufferSize])
+		s.buffer = s.buffer[:len(s.buffer)+read]
+		if s.exhausted = err != nil; s.exhausted && !errors.Is(err, io.EOF) {
+			s.fail(err)
+		}
 	}
 }
 
-// token returns the next token, which is valid until the next call, or "" at the
-// end of the text.
-func (s *scanner) token() string {
-	for inComment := false; ; s.next++ {
-		if len(s.buffer)-s.next <= maxToken {
-			if s.fill(); s.next == len(s.buffer) {
-				return ""
+// more reports whether any text is left, and reads on if little is.
+func (s *scanner) more() bool {
+	if len(s.buffer)-s.next <= maxToken {
+		s.fill()
+	}
+	return s.next < len(s.buffer)
+}
+
+func (s *scanner) skipLine() {
+	for s.more() && s.buffer[s.next] != '\n' && s.buffer[s.next] != '\r' {
+		s.next++
+	}
+}
+
+// peek returns the first byte of the next token, or 0 at the end of the text.
+func (s *scanner) peek() byte {
+	for s.more() {
+		text := s.buffer[s.next:]
+		switch kind := s.syntax[text[0]]; {
+		case kind == space:
+			s.next++
+		case kind == comment || kind == slash && len(text) > 1 && text[1] == text[0]:
+			if s.onComment != nil {
+				line, _, _ := bytes.Cut(text[:min(len(text), maxToken)], newline)
+				s.onComment(string(line))
 			}
-		}
-		c := s.buffer[s.next]
-		if inComment = c == '#' || inComment && c != '\n' && c != '\r'; !inComment && c > ' ' {
-			break
+			s.skipLine()
+		default:
+			return text[0]
 		}
 	}
-	text, length := s.buffer[s.next:], 1
-	for length < len(text) && text[length] > ' ' && text[length] != '#' {
-		length++
+	return 0
+}
+
+// token returns the next token, which is valid until the scanner next moves, or
+// "" at the end of the text.
+func (s *scanner) token() string {
+	first := s.peek()
+	if first == 0 {
+		return ""
 	}
 	s.start, s.lastLine = s.next, 0
+	text, length := s.buffer[s.next:], 1
+	switch s.syntax[first] {
+	case bracket:
+	case quote:
+		for length < len(text) && text[length] >= ' ' && text[length] != first {
+			length++
+		}
+		if length == len(text) || text[length] != first {
+			s.failf("found %s, but needed a closing quote on the same line", describe(string(text[:length])))
+			return ""
+		}
+		length++
+	default:
+		for length < len(text) && s.syntax[text[length]] == word {
+			length++
+		}
+	}
 	s.next += length
 	if length > maxToken {
 		s.failf("found %s, but no word or number may be longer than %d bytes", describe(string(text)), maxToken)
@@ -110,56 +199,17 @@ func (s *scanner) token() string {
 	return unsafe.String(&text[0], length)
 }
 
-// describe names a token in an error.
-func describe(token string) string {
-	const shown = 24
-	switch {
-	case token == "":
-		return "the end of the file"
-	case len(token) > shown:
-		return strconv.Quote(token[:shown]) + "..."
+// rest returns the text that is not yet scanned.
+func (s *scanner) rest() io.Reader {
+	if s.exhausted {
+		return bytes.NewReader(s.buffer[s.next:])
 	}
-	return strconv.Quote(token)
+	return io.MultiReader(bytes.NewReader(s.buffer[s.next:]), s.input)
 }
 
-// subject says what a token should have been. It holds no more than a number, so
-// that making one costs nothing unless there is an error to word.
-type subject struct {
-	format string
-	number int // fills in format; −1 if that has no verb
-}
-
-func the(what string) subject { return subject{what, -1} }
-
-func (w subject) String() string {
-	if w.number < 0 {
-		return w.format
+// expectEnd fails unless the text ends here.
+func (s *scanner) expectEnd(after subject) {
+	if token := s.token(); token != "" {
+		s.failf("found %s, but needed the end of the file after %v", describe(token), after)
 	}
-	return fmt.Sprintf(w.format, w.number)
-}
-
-// integer reads a whole number in the given range.
-func (s *scanner) integer(what subject, least, most int) int {
-	return s.parseInteger(s.token(), what, least, most)
-}
-
-func (s *scanner) parseInteger(token string, what subject, least, most int) int {
-	n, err := strconv.Atoi(token)
-	if err != nil || n < least || n > most {
-		s.failf("found %s, but needed %v, a whole number from %d to %d", describe(token), what, least, most)
-		return 0
-	}
-	return n
-}
-
-// number is a whole number, and where it stood.
-type number struct{ value, line int }
-
-// numbers reads whole numbers, from the given token up to the end of the text or
-// a word, which it also returns.
-func (s *scanner) numbers(token string, what subject) (found []number, word string) {
-	for ; token != "" && token[0] <= '9' && token != nextSolution; token = s.token() {
-		found = append(found, number{s.parseInteger(token, what, 0, math.MaxInt32), s.line()})
-	}
-	return found, token
 }

@@ -15,6 +15,7 @@ const (
 	MaxDecimals = 18
 	// MaxExact bounds an exact model's factors: their largest costs, without
 	// sign, add up to less. So no energy, nor a difference of two, overflows.
+	// A model with a limit and no negative cost is exempt.
 	MaxExact = 1<<62 - 1<<10
 	// MinCost is the lowest float64 cost, which keeps sums from reaching −Inf.
 	MinCost = -1e290
@@ -29,7 +30,7 @@ type Builder struct {
 }
 
 // NewBuilder starts a model with float64 costs.
-func NewBuilder() *Builder { return &Builder{model: Model{limit: Forbidden}} }
+func NewBuilder() *Builder { return &Builder{model: Model{limit: math.Inf(1), exactLimit: Forbidden}} }
 
 // NewExactBuilder starts a model whose costs are integers in units of
 // 10^−decimals. Its optimum is proved with no tolerance.
@@ -203,12 +204,20 @@ func (b *Builder) appendShape(shape, scope []int) []int {
 	return shape
 }
 
-// SetLimit forbids every labelling of an exact model whose energy is total or more.
-func (b *Builder) SetLimit(total int64) {
-	if !b.model.exact {
-		b.failf("a limit needs a model started by NewExactBuilder")
+// SetLimit forbids every labelling whose energy is total or more.
+func (b *Builder) SetLimit(total float64) {
+	if b.model.exact || math.IsNaN(total) {
+		b.failf("SetLimit takes a number, for a model with float64 costs")
 	}
 	b.model.limit = total
+}
+
+// SetExactLimit is [Builder.SetLimit] for exact models.
+func (b *Builder) SetExactLimit(total int64) {
+	if !b.model.exact {
+		b.failf("an integer limit needs a model started by NewExactBuilder")
+	}
+	b.model.exactLimit, b.model.limit = total, b.model.Real(total)
 }
 
 // Build returns the model. The builder cannot be used afterwards.
@@ -226,6 +235,10 @@ func (b *Builder) Build() (*Model, error) {
 
 func (b *Builder) checkExactRange() {
 	m := &b.model
+	negative := func(id TableID) bool { return m.Table(id).ExactCosts()[m.Table(id).Lowest()] < 0 }
+	if m.exactLimit != Forbidden && !slices.ContainsFunc(m.tableOf, negative) {
+		return
+	}
 	largest := make([]int64, len(m.tables))
 	for id := range largest {
 		for _, c := range m.Table(TableID(id)).ExactCosts() {

@@ -33,9 +33,10 @@ type Model struct {
 	reals  store[float64]
 	exacts store[int64]
 
-	exact    bool
-	decimals int
-	limit    int64 // Forbidden if there is none
+	exact      bool
+	decimals   int
+	limit      float64 // +Inf if there is none
+	exactLimit int64   // Forbidden if there is none
 }
 
 type naming struct {
@@ -79,9 +80,11 @@ func (m *Model) Table(id TableID) Table { return Table{m, id} }
 // Exact reports whether costs are integers, in units of 10^−decimals.
 func (m *Model) Exact() (decimals int, exact bool) { return m.decimals, m.exact }
 
-// Limit returns the exact energy from which a labelling counts as forbidden.
-// It is [Forbidden] if the model sets none.
-func (m *Model) Limit() int64 { return m.limit }
+// Limit returns the energy from which a labelling counts as forbidden, or +Inf.
+func (m *Model) Limit() float64 { return m.limit }
+
+// ExactLimit is [Model.Limit] in the units of an exact model's costs, or [Forbidden].
+func (m *Model) ExactLimit() int64 { return m.exactLimit }
 
 // Check returns an error unless labels gives each variable one of its labels.
 func (m *Model) Check(labels []int) error {
@@ -124,7 +127,8 @@ func (m *Model) Entry(f int, labels []int) int {
 }
 
 // Energy returns the energy of a labelling that passes [Model.Check], or +Inf
-// if it is forbidden. The sum is compensated, so small costs survive large ones.
+// if it is forbidden or too large for a float64. The sum is compensated,
+// so small costs survive large ones.
 func (m *Model) Energy(labels []int) float64 {
 	if m.exact {
 		return m.Real(m.ExactEnergy(labels))
@@ -132,6 +136,9 @@ func (m *Model) Energy(labels []int) float64 {
 	var sum numeric.Sum
 	for f := range m.tableOf {
 		sum.Add(m.TableOf(f).Costs()[m.Entry(f, labels)])
+	}
+	if sum.Value() >= m.limit {
+		return math.Inf(1)
 	}
 	return sum.Value()
 }
@@ -142,15 +149,23 @@ func (m *Model) ExactEnergy(labels []int) int64 {
 	var sum int64
 	for f := range m.tableOf {
 		cost := m.TableOf(f).ExactCosts()[m.Entry(f, labels)]
-		if cost == Forbidden {
+		if sum = AddExact(sum, cost); sum == Forbidden {
 			return Forbidden
 		}
-		sum += cost
 	}
-	if sum >= m.limit {
+	if sum >= m.exactLimit {
 		return Forbidden
 	}
 	return sum
+}
+
+// AddExact adds exact costs. The sum is [Forbidden] if either is, or if it would
+// be that large, which in a model means that it is past the limit.
+func AddExact(a, b int64) int64 {
+	if a == Forbidden || b == Forbidden || b > 0 && a > Forbidden-b {
+		return Forbidden
+	}
+	return a + b
 }
 
 // Real converts an exact cost to the number that it stands for.
@@ -189,4 +204,11 @@ func allowOnly[T cost](label, labels int, forbidden T) []T {
 	costs := slices.Repeat([]T{forbidden}, labels)
 	costs[label] = 0
 	return costs
+}
+
+// WithoutLimit returns the model with no limit on the total. It shares m's tables.
+func (m *Model) WithoutLimit() (*Model, error) {
+	b := Builder{model: *m}
+	b.model.limit, b.model.exactLimit = math.Inf(1), Forbidden
+	return b.Build()
 }

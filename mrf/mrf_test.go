@@ -47,7 +47,7 @@ func TestExactEnergyAndLimit(t *testing.T) {
 	const large = 1 << 60
 	b := mrf.NewExactBuilder(2)
 	b.AddExact([]int64{-150, large + 1, large + 2, mrf.Forbidden}, b.AddVariable(4))
-	b.SetLimit(large + 2)
+	b.SetExactLimit(large + 2)
 	model := build(t, b)
 	for label, want := range []int64{-150, large + 1, mrf.Forbidden, mrf.Forbidden} {
 		if got := model.ExactEnergy([]int{label}); got != want {
@@ -102,7 +102,7 @@ func TestBuilderReportsMisuse(t *testing.T) {
 		"needs 1 to":            func(b *mrf.Builder) { b.AddTable(pair, 1<<20, 1<<20) },
 		"1 label names":         func(b *mrf.Builder) { b.SetNames(0, "x", "only") },
 		"integer costs need":    func(b *mrf.Builder) { b.AddExact([]int64{0, 1}, 0) },
-		"a limit needs":         func(b *mrf.Builder) { b.SetLimit(3) },
+		"integer limit needs":   func(b *mrf.Builder) { b.SetExactLimit(3) },
 		"too much for exact": func(b *mrf.Builder) {
 			*b = *mrf.NewExactBuilder(0)
 			b.AddExact([]int64{1 << 61})
@@ -115,5 +115,17 @@ func TestBuilderReportsMisuse(t *testing.T) {
 		if _, err := b.Build(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
+	}
+}
+
+func TestSumsPastTheLimitDoNotOverflow(t *testing.T) {
+	b := mrf.NewExactBuilder(0)
+	for range 3 {
+		b.AddExact([]int64{1, 7e18}, b.AddVariable(2))
+	}
+	b.SetExactLimit(9e18)
+	model := build(t, b)
+	if one, all := model.ExactEnergy([]int{0, 1, 0}), model.ExactEnergy([]int{1, 1, 1}); one != 7e18+2 || all != mrf.Forbidden {
+		t.Errorf("got %d and %d", one, all)
 	}
 }

@@ -35,17 +35,20 @@ func failed(err error) error {
 }
 
 // Main runs the command with the given arguments and returns its exit code.
-func Main(args []string, stdout, stderr io.Writer) int {
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "taut",
 		Short: "Find the best labelling of a Markov random field, and prove how good it is",
-		Example: `  taut solve model.uai
+		Example: `  taut solve model.uai -o model.MPE
+  taut verify model.uai model.MPE
+  taut convert model.wcsp model.lp
   taut generate dong --size 30 -o grid.LG`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(solveCommand(), generateCommand())
+	root.AddCommand(solveCommand(), verifyCommand(), infoCommand(), convertCommand(), generateCommand())
 	root.SetArgs(args)
+	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
@@ -63,12 +66,18 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	return outcome.code
 }
 
-// oneArgument checks that a command has the argument it needs, and no other.
-func oneArgument(what string) cobra.PositionalArgs {
+// arguments checks that a command has the arguments that it needs, and no others.
+func arguments(count int, what string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		if len(args) != 1 {
+		if len(args) != count {
 			return fmt.Errorf("%s needs %s, but got %d arguments", command.Name(), what, len(args))
 		}
 		return nil
+	}
+}
+
+func warn(stderr io.Writer, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(stderr, "taut: warning:", warning)
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -42,9 +41,9 @@ func generateCommand() *cobra.Command {
   potts   5       1         0.5    one uniform value on ±coupling if equal, else 0
   ising   2       1         0      as potts, always with two labels
 
-The output's suffix picks the format, .LG or .uai. Without -o, LG goes to stdout.`,
+The output's suffix picks the format. Without -o, LG goes to stdout.`,
 		Example:   "  taut generate dong --size 30 --labels 4 --coupling 8 --seed 1 -o grid.LG",
-		Args:      oneArgument("a family: dong, potts or ising"),
+		Args:      arguments(1, "a family: dong, potts or ising"),
 		ValidArgs: []string{"dong", "potts", "ising"},
 	}
 	flags := command.Flags()
@@ -54,7 +53,7 @@ The output's suffix picks the format, .LG or .uai. Without -o, LG goes to stdout
 	flags.Float64Var(&grid.Coupling, "coupling", 0, "range of the pair costs")
 	flags.Float64Var(&grid.Field, "field", 0, "range of the unary costs")
 	flags.Uint64Var(&grid.Seed, "seed", 1, "the same seed gives the same model")
-	flags.StringVarP(&path, "output", "o", "", "write to `FILE`")
+	flags.StringVarP(&path, "output", "o", standardStream, "write to `FILE`")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		chosen, known := families()[args[0]]
@@ -73,7 +72,7 @@ The output's suffix picks the format, .LG or .uai. Without -o, LG goes to stdout
 		if err := checkGrid(args[0], grid); err != nil {
 			return err
 		}
-		return writeGenerated(command.OutOrStdout(), path, chosen, grid)
+		return writeGenerated(command, path, chosen, grid)
 	}
 	return command
 }
@@ -93,21 +92,17 @@ func checkGrid(name string, g generate.Grid) error {
 	return nil
 }
 
-func writeGenerated(stdout io.Writer, path string, chosen family, grid generate.Grid) error {
+func writeGenerated(command *cobra.Command, path string, chosen family, grid generate.Grid) error {
 	kind := format.LG
-	if path != "" {
+	if path != standardStream {
 		var err error
 		if kind, err = format.Of(path); err != nil {
-			return fmt.Errorf("%s: the output needs the suffix .LG or .uai", path)
+			return fmt.Errorf("%s: the output needs the suffix of a format, such as .LG", path)
 		}
 	}
 	model, err := chosen.draw(grid)
 	if err != nil {
 		return err
 	}
-	write := func(w io.Writer) error { return format.Write(w, model, kind) }
-	if path == "" {
-		return failed(write(stdout))
-	}
-	return failed(replaceFile(path, write))
+	return failed(writeModel(command, path, &format.File{Model: model, Maximise: kind == format.LG || kind == format.UAI}, kind))
 }

@@ -10,13 +10,13 @@ import (
 // prepareHeap asks for huge pages where the heap is about to grow. First touches
 // of small pages take a quarter of the time of a solve that lasts under a second.
 // The block is never touched, so it costs no memory, and is then free for reuse.
-func prepareHeap(model string) {
+func prepareHeap(model string, limit int64) {
 	const worthwhile, perByte, most = 1 << 17, 24, 1 << 28
 	info, err := os.Stat(model)
 	if err != nil || info.Size() < worthwhile {
 		return
 	}
-	block := make([]byte, min(most, 1<<23+perByte*info.Size()))
+	block := make([]byte, min(most, limit/2, 1<<23+perByte*info.Size()))
 	if unix.Madvise(block, unix.MADV_HUGEPAGE) == nil {
 		runtime.GC()
 	}

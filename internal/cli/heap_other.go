@@ -2,4 +2,4 @@
 
 package cli
 
-func prepareHeap(string) {}
+func prepareHeap(string, int64) {}

@@ -2,60 +2,105 @@ package cli
 
 import (
 	"errors"
-	"io/fs"
+	"io"
+	"math"
 	"os"
+	"runtime/debug"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/taut-mrf/taut/format"
 )
 
+// standardStream stands for stdin or stdout in place of a file.
+const standardStream = "-"
+
+const modelHelp = `The model's suffix gives its format: .uai, .LG, .wcsp, .cfn, .mc, .qpbo, .sparse,
+.qubo or .coo, perhaps followed by .gz, .xz, .zst or .bz2. "-" reads stdin, and
+needs --format. MODEL.evid beside the model is used as evidence.`
+
 // inputFlags say which model to read, and how.
 type inputFlags struct {
 	model      string
+	stdin      io.Reader
 	options    format.Options
 	evidence   string
 	noEvidence bool
 	sample     int
+	query      string
 }
 
 func (in *inputFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar((*string)(&in.options.Format), "format", "", "read the model as `NAME`: uai, lg, wcsp, cfn, maxcut, qpbo, biqmac, qubo, coo")
 	flags.StringVar(&in.evidence, "evidence", "", "read evidence from `FILE` instead of MODEL.evid")
 	flags.BoolVar(&in.noEvidence, "no-evidence", false, "ignore MODEL.evid")
 	flags.IntVar(&in.sample, "evidence-sample", 0, "use sample `N`, from 1, of an evidence file that has several")
-	flags.StringVar((*string)(&in.options.Format), "format", "", "read the model as `NAME`, uai or lg, whatever its suffix")
-	flags.BoolVar(&in.options.FirstFastest, "first-fastest", false, "tables change their first variable fastest, as in pgmpy's BAYES files")
+	flags.BoolVar(&in.options.FirstFastest, "first-fastest", false, "UAI tables change their first variable fastest, as pgmpy's do")
+	flags.StringVar(&in.options.Vartype, "vartype", "", "`TYPE`, binary or spin, of a COO file that does not say")
+	flags.Var((*byteSize)(&in.options.MemoryLimit), "memory-limit", "use at most this much memory: 500MB, 8GiB (default 3/4 of what there is)")
+	flags.StringVar(&in.query, "query", "", "")
+	flags.Lookup("query").Hidden = true
 }
 
-// resolve checks the flags and settles which evidence file, if any, is used.
-func (in *inputFlags) resolve(model string) error {
-	in.model = model
-	if in.noEvidence && in.evidence != "" {
+// resolve checks the flags, and settles the defaults. labelling is the file, if any,
+// that the command reads after the model.
+func (in *inputFlags) resolve(command *cobra.Command, model, labelling string) error {
+	in.model, in.stdin = model, command.InOrStdin()
+	switch {
+	case in.query != "":
+		return errors.New("marginal MAP queries are not supported: taut labels every variable (MPE)")
+	case in.noEvidence && in.evidence != "":
 		return errors.New("--evidence and --no-evidence contradict each other")
-	}
-	if !in.noEvidence && in.evidence == "" {
-		if _, err := os.Lstat(format.EvidencePath(model)); !errors.Is(err, fs.ErrNotExist) {
-			in.evidence = format.EvidencePath(model)
-		}
+	case model == standardStream && labelling == standardStream:
+		return errors.New("the model and the labelling cannot both come from stdin")
+	case !in.noEvidence && in.evidence == "" && model != standardStream:
+		in.evidence = format.FindEvidence(model)
 	}
 	if in.sample != 0 && in.evidence == "" {
 		return errors.New("--evidence-sample needs an evidence file")
 	}
-	if in.options.Format != "" {
-		return in.options.Format.Check()
+	if in.options.MemoryLimit == 0 {
+		in.options.MemoryLimit = defaultMemoryLimit()
 	}
-	return nil
+	return in.options.Check()
+}
+
+// defaultMemoryLimit is three quarters of the machine's memory, or of the
+// container's or job's if that is less.
+func defaultMemoryLimit() int64 {
+	limit := uint64(math.MaxInt64)
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if bytes, err := provider(); err == nil && bytes > 0 {
+			limit = min(limit, bytes)
+		}
+	}
+	return int64(limit / 4 * 3)
 }
 
 // input is a model with its evidence applied.
 type input struct {
 	*format.File
-	factors  int // in the file
+	factors  int // in the file; one more follows for each observation
 	observed int
 }
 
 func (in *inputFlags) read() (*input, error) {
-	file, err := format.ReadFile(in.model, in.options)
+	var (
+		file *format.File
+		err  error
+	)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(in.options.MemoryLimit)
+	}
+	if in.model == standardStream {
+		file, err = format.Read(in.stdin, "stdin", in.options)
+	} else {
+		prepareHeap(in.model, in.options.MemoryLimit)
+		file, err = format.ReadFile(in.model, in.options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -71,3 +116,31 @@ func (in *inputFlags) read() (*input, error) {
 	file.Model, err = file.Model.Given(evidence)
 	return loaded, err
 }
+
+func (in *inputFlags) readLabels(path string, loaded *input) ([]int, error) {
+	if path == standardStream {
+		return format.ReadLabels(in.stdin, "stdin", loaded.File)
+	}
+	return format.ReadLabelsFile(path, loaded.File)
+}
+
+// byteSize is a flag that takes a size with a unit.
+type byteSize int64
+
+func (b *byteSize) Set(text string) error {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes < 1e6 || bytes > math.MaxInt64 {
+		return errors.New("needed a size of 1MB or more, with its unit, such as 500MB or 8GiB")
+	}
+	*b = byteSize(bytes)
+	return nil
+}
+
+func (b *byteSize) String() string {
+	if *b == 0 {
+		return ""
+	}
+	return humanize.IBytes(uint64(*b))
+}
+
+func (b *byteSize) Type() string { return "SIZE" }

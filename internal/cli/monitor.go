@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -53,6 +52,13 @@ func newMonitor(flags *solveFlags, stderr io.Writer) *monitor {
 
 // begin is called once the input has been read. Until then the trace is untouched.
 func (m *monitor) begin(in *input) error {
+	var trace *os.File
+	if m.flags.trace != "" {
+		var err error
+		if trace, err = openForWriting(m.flags.trace); err != nil {
+			return cannotWrite(m.flags.trace, err)
+		}
+	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.closed {
@@ -61,17 +67,12 @@ func (m *monitor) begin(in *input) error {
 	m.input = in
 	if !m.flags.quiet {
 		m.erase()
-		for _, warning := range in.Warnings {
-			fmt.Fprintln(m.stderr, "taut: warning:", warning)
-		}
+		warn(m.stderr, in.Warnings)
 	}
-	if m.flags.trace == "" {
+	if trace == nil {
 		return nil
 	}
-	var err error
-	if m.traceFile, err = os.Create(m.flags.trace); err != nil {
-		return cannotWrite(m.flags.trace, err)
-	}
+	m.traceFile = trace
 	m.trace = bufio.NewWriter(m.traceFile)
 	fmt.Fprintln(m.trace, "seconds,energy,bound,gap")
 	return nil
@@ -83,10 +84,10 @@ func (m *monitor) improved(best taut.Snapshot) {
 	m.best = best
 	if m.trace != nil {
 		cell := func(x float64) string {
-			if finite(x) == nil {
-				return ""
+			if text := number(x); text != nil {
+				return string(*text)
 			}
-			return strconv.FormatFloat(x, 'g', -1, 64)
+			return ""
 		}
 		fmt.Fprintf(m.trace, "%.6f,%s,%s,%s\n",
 			time.Since(m.started).Seconds(), cell(best.Energy), cell(best.Bound), cell(best.Gap()))
@@ -157,6 +158,9 @@ func (m *monitor) close(labels []int) (*input, error) {
 	defer m.mutex.Unlock()
 	m.closed = true
 	m.erase()
+	if _, err := os.Stat(m.flags.output); err == nil && labels == nil && !m.flags.quiet && m.input != nil {
+		warn(m.stderr, []string{"there is no labelling, so " + m.flags.output + " is left as it was"})
+	}
 	var traceErr error
 	if m.trace != nil {
 		traceErr = cannotWrite(m.flags.trace, errors.Join(m.trace.Flush(), m.traceFile.Close()))

@@ -14,7 +14,7 @@ import (
 // links and keeps permissions. A device or pipe is simply written to.
 func replaceFile(path string, write func(io.Writer) error) error {
 	if isStream(path) {
-		stream, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		stream, err := openForWriting(path)
 		if err != nil {
 			return cannotWrite(path, err)
 		}
@@ -31,6 +31,14 @@ func replaceFile(path string, write func(io.Writer) error) error {
 		_ = os.Remove(draft.Name()) // the first error is the one to report
 	}
 	return cannotWrite(path, err)
+}
+
+// openForWriting empties a file, but adds to a stream, which others may write to too.
+func openForWriting(path string) (*os.File, error) {
+	if isStream(path) {
+		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	return os.Create(path)
 }
 
 // checkReplaceable returns the error that replaceFile would begin with.
@@ -57,22 +65,28 @@ func isStream(path string) bool {
 
 // createDraft creates a file that can be renamed to target, which path leads to.
 func createDraft(path string) (draft *os.File, target string, err error) {
-	target, mode := path, fs.FileMode(0o666)
-	if info, err := os.Stat(path); err == nil {
-		// Opening it tells a folder or a write-protected file, which a rename would not.
-		existing, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return nil, "", err
-		}
-		_ = existing.Close() // nothing was written
-		if target, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, "", err
-		}
-		mode = info.Mode().Perm()
+	// Opening it tells a folder, a bad name or a protected file, which only the rename would.
+	existing, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, "", err
 	}
-	name := filepath.Join(filepath.Dir(target), fmt.Sprintf(".taut-%x", rand.Uint64()))
-	draft, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	return draft, target, err
+	_ = existing.Close() // nothing was written
+	// A chain of links ends, or the open would have failed. Its last file may not exist yet.
+	target = path
+	for link, err := os.Readlink(target); err == nil; link, err = os.Readlink(target) {
+		if folder, _ := filepath.Split(target); !filepath.IsAbs(link) {
+			link = folder + link
+		}
+		target = link
+	}
+	folder, _ := filepath.Split(target)
+	if draft, err = os.OpenFile(fmt.Sprintf("%s.taut-%x", folder, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		return nil, "", err
+	}
+	if info, err := os.Stat(target); err == nil {
+		_ = draft.Chmod(info.Mode().Perm()) // some file systems have no permissions
+	}
+	return draft, target, nil
 }
 
 // cannotWrite words an error in terms of the user's path, not the draft's.
@@ -86,15 +100,27 @@ func cannotWrite(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
+// refuseClashes returns an error if the output is one of the other files.
+func refuseClashes(output string, others ...string) error {
+	for _, other := range others {
+		if sameFile(output, other) {
+			return fmt.Errorf("writing to %s would overwrite %s, which this run also uses", output, other)
+		}
+	}
+	return nil
+}
+
 // sameFile reports whether two paths lead to one regular file, present or to come.
 func sameFile(a, b string) bool {
-	if a == "" || b == "" || isStream(a) {
+	if a == "" || b == "" || a == standardStream || isStream(a) {
 		return false
 	}
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	if errA != nil || errB != nil {
-		return filepath.Clean(a) == filepath.Clean(b)
+		absoluteA, _ := filepath.Abs(a)
+		absoluteB, _ := filepath.Abs(b)
+		return absoluteA == absoluteB
 	}
 	return os.SameFile(infoA, infoB)
 }

@@ -6,112 +6,141 @@ import (
 	"io"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/taut-mrf/taut"
 )
 
-// jsonReport is what --json prints. What is not finite, or not there, is null.
-type jsonReport struct {
-	Status    taut.Status `json:"status"`
-	Energy    *float64    `json:"energy"`
-	Bound     *float64    `json:"bound"`
-	Gap       *float64    `json:"gap"`
-	Objective *float64    `json:"objective"`
-	Labels    []int       `json:"labels"`
-	Seconds   float64     `json:"seconds"`
-	StoppedBy taut.Stop   `json:"stopped_by"`
-	Method    string      `json:"method"`
-	Evidence  *string     `json:"evidence"`
+// solveReport is what solve --json prints. What is not finite, or not there, is null.
+type solveReport struct {
+	Status    taut.Status  `json:"status"`
+	Energy    *json.Number `json:"energy"`
+	Bound     *json.Number `json:"bound"`
+	Gap       *json.Number `json:"gap"`
+	Objective *json.Number `json:"objective"`
+	Labels    []int        `json:"labels"`
+	userTerms
+	Seconds   float64   `json:"seconds"`
+	StoppedBy taut.Stop `json:"stopped_by"`
+	Method    string    `json:"method"`
+	Evidence  *string   `json:"evidence"`
 }
 
-func finite(x float64) *float64 {
+// number gives x in the fewest digits that identify it, or nil if it is not finite.
+func number(x float64) *json.Number {
 	if math.IsInf(x, 0) || math.IsNaN(x) {
 		return nil
 	}
-	return &x
+	text, _ := json.Marshal(x)
+	return new(json.Number(text))
 }
 
 // readable gives x with the given significant digits.
 func readable(x float64, digits int) string {
-	if finite(x) == nil {
+	if number(x) == nil {
 		return "none"
 	}
 	return strconv.FormatFloat(x, 'g', digits, 64)
 }
 
+func printJSON(w io.Writer, report any) error { return json.NewEncoder(w).Encode(report) }
+
 // report prints the result. in is nil if the run stopped while reading.
 func (f *solveFlags) report(w io.Writer, in *input, result taut.Result) error {
 	if !f.json {
-		_, err := io.WriteString(w, f.summary(in, result))
-		return err
+		return f.summary(in, result).print(w)
 	}
-	report := jsonReport{
-		Status: result.Status, Energy: finite(result.Energy), Bound: finite(result.Bound), Gap: finite(result.Gap()),
-		Labels: result.Labels, Seconds: result.Elapsed.Seconds(), StoppedBy: result.StoppedBy, Method: f.solver.Method,
-	}
-	if in != nil {
-		report.Objective = finite(in.Objective(result.Energy))
-	}
-	if f.evidence != "" {
-		report.Evidence = &f.evidence
-	}
-	return json.NewEncoder(w).Encode(report)
-}
-
-// shownLabels is as many as fit on a line.
-const shownLabels = 24
-
-func (f *solveFlags) summary(in *input, result taut.Result) string {
-	var text strings.Builder
-	row := func(name, format string, args ...any) {
-		fmt.Fprintf(&text, "%-10s %s\n", name, fmt.Sprintf(format, args...))
-	}
-	if in == nil {
-		row("model", "%s, not read in time", f.model)
-	} else {
-		row("model", "%s (%s): %d variables, %d factors", f.model, in.Format, in.Model.Variables(), in.factors)
-		if f.evidence != "" {
-			row("evidence", "%s: %d observed", f.evidence, in.observed)
-		}
-	}
-	row("status", "%s (%s)", result.Status, explain(result))
-	if result.Labels != nil {
-		row("energy", "%s", readable(result.Energy, 12))
-	}
-	if finite(result.Bound) != nil {
-		row("bound", "%s", readable(result.Bound, 12))
+	report := solveReport{
+		Status: result.Status, Bound: number(result.Bound), Gap: number(result.Gap()), Labels: result.Labels,
+		Seconds: result.Elapsed.Seconds(), StoppedBy: result.StoppedBy, Method: f.solver.Method, Evidence: f.evidenceUsed(),
 	}
 	if result.Labels != nil {
-		row("gap", "%s", readable(result.Gap(), 3))
-		row("objective", "%s (natural log, maximised)", readable(in.Objective(result.Energy), 12))
-		labels := strings.Trim(fmt.Sprint(result.Labels[:min(len(result.Labels), shownLabels)]), "[]")
-		switch {
-		case f.output != "":
-			labels = "in " + f.output
-		case len(result.Labels) > shownLabels:
-			labels += " ... (all with -o or --json)"
+		report.Energy, report.Objective = in.score(result.Labels, number)
+		if report.userTerms = in.userTerms(result.Labels); result.Gap() == 0 {
+			report.Bound = report.Energy
 		}
-		row("labels", "%s", labels)
 	}
-	row("time", "%.3f s", result.Elapsed.Seconds())
-	return text.String()
+	return printJSON(w, report)
 }
 
-func explain(result taut.Result) string {
-	switch result.StoppedBy {
-	case taut.GapReached:
+func (in *inputFlags) evidenceUsed() *string {
+	if in.evidence == "" {
+		return nil
+	}
+	return &in.evidence
+}
+
+// summary is a table of named rows.
+type summary []byte
+
+func (s *summary) row(name, format string, args ...any) {
+	*s = fmt.Appendf(*s, "%-10s %s\n", name, fmt.Sprintf(format, args...))
+}
+
+func (s summary) print(w io.Writer) error {
+	_, err := w.Write(s)
+	return err
+}
+
+// heading starts a summary with what was read.
+func (in *inputFlags) heading(loaded *input) (s summary) {
+	if loaded == nil {
+		s.row("model", "%s, not read in time", in.model)
+		return s
+	}
+	s.row("model", "%s (%s): %d variables, %d factors", in.model, loaded.Format, loaded.Model.Variables(), loaded.factors)
+	if in.evidence != "" {
+		s.row("evidence", "%s: %d observed", in.evidence, loaded.observed)
+	}
+	return s
+}
+
+// short gives x in twelve digits, unless it is a whole number that has more.
+func short(x float64) *json.Number {
+	if x == math.Trunc(x) && number(x) != nil {
+		return number(x)
+	}
+	return new(json.Number(readable(x, 12)))
+}
+
+func (f *solveFlags) summary(in *input, result taut.Result) summary {
+	s := f.heading(in)
+	s.row("status", "%s (%s)", result.Status, explain(in, result))
+	if result.Labels != nil {
+		energy, objective := in.score(result.Labels, short)
+		bound := short(result.Bound)
+		if result.Gap() == 0 {
+			bound = energy
+		}
+		s.row("energy", "%s", *energy)
+		s.row("bound", "%s", *bound)
+		s.row("gap", "%s", readable(result.Gap(), 3))
+		s.row("objective", "%s (%s)", *objective, in.objectiveName())
+		if name, text := in.preview(result.Labels); f.output == "" {
+			s.row(name, "%s", text)
+		} else {
+			s.row("labels", "in %s", f.output)
+		}
+	} else if number(result.Bound) != nil {
+		s.row("bound", "%s", *short(result.Bound))
+	}
+	s.row("time", "%.3f s", result.Elapsed.Seconds())
+	return s
+}
+
+func explain(in *input, result taut.Result) string {
+	switch {
+	case result.StoppedBy == taut.GapReached:
 		return "reached the gap asked for"
-	case taut.TimeLimit:
+	case result.StoppedBy == taut.TimeLimit:
 		return "reached the time limit"
-	case taut.Interrupted:
+	case result.StoppedBy == taut.Interrupted:
 		return "interrupted"
-	case taut.Stalled:
+	case result.StoppedBy == taut.Stalled:
 		return "the method had nothing left to try"
-	default:
-		if result.Status == taut.Infeasible {
-			return "proved that no labelling is allowed"
-		}
+	case result.Status == taut.Optimal:
 		return "proved"
+	case !math.IsInf(in.Model.Limit(), 1):
+		return "proved that no labelling is better than the file's bound, " + readable(in.Objective(in.Model.Limit()), 12)
 	}
+	return "proved that no labelling is allowed"
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"os/signal"
@@ -15,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/taut-mrf/taut"
-	"github.com/taut-mrf/taut/format"
 )
 
 type solveFlags struct {
@@ -31,18 +29,21 @@ func solveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "solve MODEL",
 		Short: "Find the lowest-energy labelling of a model, and a bound that proves it",
-		Long: `Find the lowest-energy labelling of a UAI or LG model, and a lower bound on all
+		Long: `Find the lowest-energy labelling of a model, and a lower bound on all
 labellings. It runs until it has a proof or nothing left to try. At the time
 limit or on Ctrl-C it prints the best that it has.
+
+` + modelHelp + `
 
 Exit code: 0 with a labelling, 1 on bad input, 2 on bad usage, 3 if no labelling
 is allowed, 4 if it stopped without one.`,
 		Example: `  taut solve model.uai
   taut solve model.uai --time-limit 10 -o model.MPE
-  taut solve model.LG --gap 0.001 --json`,
-		Args: oneArgument("one model file"),
+  taut solve design.cfn.gz --gap 0.001 --json
+  taut solve G11.txt --format maxcut`,
+		Args: arguments(1, "one model file"),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := f.check(args[0]); err != nil {
+			if err := f.check(command, args[0]); err != nil {
 				return err
 			}
 			return f.run(command)
@@ -64,19 +65,14 @@ is allowed, 4 if it stopped without one.`,
 	return command
 }
 
-func (f *solveFlags) check(model string) error {
-	if err := errors.Join(f.solver.Check(), f.resolve(model)); err != nil {
+func (f *solveFlags) check(command *cobra.Command, model string) error {
+	if err := errors.Join(f.solver.Check(), f.resolve(command, model, f.start)); err != nil {
 		return err
 	}
-	for _, clash := range [][2]string{
-		{f.output, model}, {f.output, f.evidence}, {f.output, f.trace},
-		{f.trace, model}, {f.trace, f.evidence}, {f.trace, f.start},
-	} {
-		if sameFile(clash[0], clash[1]) {
-			return fmt.Errorf("writing to %s would overwrite %s, which this run also uses", clash[0], clash[1])
-		}
+	if f.output == standardStream || f.trace == standardStream {
+		return errors.New("-o and --trace need a file; --json prints the labelling")
 	}
-	return nil
+	return errors.Join(refuseClashes(f.output, model, f.evidence, f.trace), refuseClashes(f.trace, model, f.evidence, f.start))
 }
 
 // grace is how long the solver gets to finish a step once it is told to stop.
@@ -127,6 +123,7 @@ func (f *solveFlags) run(command *cobra.Command) error {
 		}
 	}
 
+	release() // a signal may end a write that blocks
 	model, saveErr := watch.close(end.result.Labels)
 	if end.err != nil {
 		return failed(end.err)
@@ -147,18 +144,18 @@ func (f *solveFlags) run(command *cobra.Command) error {
 }
 
 func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Result, error) {
-	prepareHeap(f.model)
 	in, err := f.read()
 	if err != nil {
 		return taut.Result{}, err
 	}
 	options := f.solver
+	options.MemoryLimit = f.options.MemoryLimit
 	if f.start != "" {
-		if options.Start, err = format.ReadLabelsFile(f.start, in.Model); err != nil {
+		if options.Start, err = f.readLabels(f.start, in); err != nil {
 			return taut.Result{}, err
 		}
-		if math.IsInf(in.Model.Energy(options.Start), 1) {
-			in.Warnings = append(in.Warnings, f.start+": the model or the evidence forbids this labelling, so it is only a hint")
+		if reason := f.whyForbidden(in, options.Start); reason != "" {
+			in.Warnings = append(in.Warnings, f.start+": the labelling is only a hint, since it is forbidden: "+reason)
 		}
 	}
 	if err := watch.begin(in); err != nil {

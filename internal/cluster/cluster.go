@@ -58,6 +58,9 @@ func Choose(ctx context.Context, s *dual.State, req Request, random *rand.Rand) 
 				return 0
 			}
 			work := dual.CycleWork(p, &c)
+			if work > req.ClusterWork {
+				return 0
+			}
 			found = append(found, candidate{cycle: c, work: work})
 			total += work
 			return work

@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,10 +29,10 @@ type Entry struct {
 	Prover  string  // the fastest peer setting known to prove it, if any
 }
 
-// Benchmarks returns the models of reference.tsv that taut can read.
+// Benchmarks returns the models of reference.tsv.
 func Benchmarks(dir string) ([]Entry, error) { return list(dir, "", "reference.tsv", "best_energy") }
 
-// FormatSamples returns the models of formats/expected.tsv that taut can read.
+// FormatSamples returns the models of formats/expected.tsv.
 func FormatSamples(dir string) ([]Entry, error) {
 	return list(dir, "formats", "expected.tsv", "optimum")
 }
@@ -58,14 +57,18 @@ func list(dir, folder, table, energyColumn string) ([]Entry, error) {
 			}
 			return ""
 		}
-		if _, err := format.Of(cell("file")); err != nil {
-			continue
-		}
 		best, err := strconv.ParseFloat(cell(energyColumn), 64)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name(), err)
 		}
 		name := filepath.Join(folder, cell("file"))
+		if cell("field") == "objective" {
+			file, err := format.ReadFile(filepath.Join(dir, name), format.Options{})
+			if err != nil {
+				return nil, err
+			}
+			best = file.Objective(best) // which is its own inverse
+		}
 		entries = append(entries, Entry{name, filepath.Join(dir, name), best, cell("optimal") != "unknown", cell("prover")})
 	}
 	return entries, nil
@@ -77,8 +80,12 @@ func (e Entry) Load() (*mrf.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	evidence, err := format.ReadEvidenceFile(format.EvidencePath(e.Path), file.Model, 0)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	path := format.FindEvidence(e.Path)
+	if path == "" {
+		return file.Model, nil
+	}
+	evidence, err := format.ReadEvidenceFile(path, file.Model, 0)
+	if err != nil {
 		return nil, err
 	}
 	return file.Model.Given(evidence)

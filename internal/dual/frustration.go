@@ -28,12 +28,10 @@ func (s *State) NewGauge() *Gauge {
 func (g *Gauge) Frustration(c *Cycle) float64 {
 	p, cycle := g.state.problem, c.Variables()
 	var tables [4][]float64
-	widest := 0
 	for i, v := range cycle {
 		tables[i] = g.belief(p.Pair(v, cycle[(i+1)%len(cycle)]))
-		widest = max(widest, p.Width(v))
 	}
-	if size := widest * widest; len(g.w.marginal) < size {
+	if size := pathSize(p, c); len(g.w.marginal) < size {
 		g.w = scratch{marginal: make([]float64, size), path: make([]float64, size), turned: make([]float64, size)}
 	}
 	var path kernel.Path

@@ -166,12 +166,17 @@ func (g *graph) layOut() {
 		g.largestBelief = max(g.largestBelief, int(r.size))
 	}
 	for i := range g.cycles {
-		widest := 0
-		for _, v := range g.cycles[i].Variables() {
-			widest = max(widest, p.Width(v))
-		}
-		g.largestPath = max(g.largestPath, widest*widest)
+		g.largestPath = max(g.largestPath, pathSize(p, &g.cycles[i]))
 	}
+}
+
+// pathSize returns the size of the largest table over two variables of a cycle.
+func pathSize(p *problem.Problem, c *Cycle) int {
+	widest, second := 0, 0
+	for _, v := range c.Variables() {
+		widest, second = max(widest, p.Width(v)), max(second, min(widest, p.Width(v)))
+	}
+	return widest * second
 }
 
 // callWork is what a kernel call costs, in table entries.
@@ -200,11 +205,13 @@ func (g *graph) marginalWork(r int32) int64 {
 
 // CycleWork estimates the work of one message from a cluster.
 func CycleWork(p *problem.Problem, c *Cycle) int64 {
-	work := int64(p.Labels[c[1]])
-	if c[3] >= 0 {
-		work += int64(p.Labels[c[3]]) + 1
+	a, b, d := int64(p.Width(c[0])), int64(p.Width(c[1])), int64(p.Width(c[2]))
+	if c[3] < 0 {
+		return a*b*d + 2*callWork
 	}
-	return work*int64(p.Labels[c[0]])*int64(p.Width(c[2])) + callWork*int64(len(c.Variables())-1)
+	// The way round passes through a table over either diagonal.
+	e := int64(p.Width(c[3]))
+	return max(a*d*(b+e), b*e*(a+d)) + 3*callWork
 }
 
 // keptShare is the part of its belief that a region never hands on. It is far

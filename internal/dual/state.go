@@ -101,6 +101,12 @@ func (s *State) Problem() *problem.Problem { return s.problem }
 // Cycles returns the clusters. The slice must not be written to.
 func (s *State) Cycles() []Cycle { return s.cycles }
 
+// Bytes estimates the memory of the state, without its problem and its trail.
+func (s *State) Bytes() int64 {
+	const perRegion, perLink = 120, 56
+	return 2*8*int64(len(s.memory)) + perRegion*int64(len(s.regions)) + perLink*int64(len(s.links))
+}
+
 // Work returns the work done so far, roughly in table entries visited.
 func (s *State) Work() int64 { return s.work }
 

@@ -38,7 +38,7 @@ func (s *State) Undo() {
 }
 
 // TrailBytes returns the memory that the marks take up.
-func (s *State) TrailBytes() int { return 8 * len(s.trail.saved) }
+func (s *State) TrailBytes() int64 { return 8 * int64(len(s.trail.saved)) }
 
 // Mask forbids the labels of v for which drop is true.
 func (s *State) Mask(v int32, drop func(label int32) bool) {

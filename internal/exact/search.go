@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/dual"
+	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/record"
 )
 
@@ -18,9 +19,8 @@ const (
 	fairGain    = 0.15
 	// focusRadius is how far beyond the unsettled variables a node sweeps.
 	focusRadius = 2
-	// The search gives up when its trail outgrows this, or it is this deep.
-	maxTrailBytes = 1 << 28
-	maxDepth      = 1 << 16
+	// The search gives up at this depth.
+	maxDepth = 1 << 16
 )
 
 // Search is depth-first branch and bound on a dual state.
@@ -31,9 +31,13 @@ type Search struct {
 	// offer the good ones to the record.
 	Found func(labels []int32)
 
+	// TrailBytes is the memory for undoing. The search gives up when that is full.
+	TrailBytes int64
+
 	// failures counts, by variable, the branches on it that closed at once. It
 	// lasts from run to run on one problem.
 	failures []float64
+	problem  *problem.Problem
 
 	state     *dual.State
 	workLimit int64
@@ -48,8 +52,8 @@ type Search struct {
 // given work at most, and returns the work done. If it covers every labelling,
 // the record ends with a proof.
 func (s *Search) Run(ctx context.Context, root *dual.State, labels []int32, budget int64) (work int64) {
-	if s.state == nil || s.state.Problem() != root.Problem() {
-		s.failures = make([]float64, len(labels))
+	if s.problem != root.Problem() {
+		s.problem, s.failures = root.Problem(), make([]float64, len(labels))
 	}
 	s.state, s.workLimit, s.least = root.Clone(), budget, math.Inf(1)
 	s.labels, s.found = slices.Clone(labels), slices.Clone(labels)
@@ -57,14 +61,15 @@ func (s *Search) Run(ctx context.Context, root *dual.State, labels []int32, budg
 	if s.explore(ctx, -1, 0) {
 		s.Record.Raise(s.least)
 	}
-	return s.state.Work()
+	work, s.state = s.state.Work(), nil
+	return work
 }
 
 // explore reports whether it covered all that the masks allow. changed is the
 // variable that was masked last, or −1.
 func (s *Search) explore(ctx context.Context, changed int32, depth int) bool {
 	for ; ; depth++ {
-		if s.state.Work() > s.workLimit || s.state.TrailBytes() > maxTrailBytes || depth > maxDepth ||
+		if s.state.Work() > s.workLimit || s.state.TrailBytes() > s.TrailBytes || depth > maxDepth ||
 			ctx.Err() != nil || s.Record.Done() {
 			return false
 		}

@@ -23,6 +23,7 @@ const (
 
 	// A search may do half the work so far, and this much more.
 	firstSearchWork = 1 << 21
+	maxTrailBytes   = 1 << 28
 	// While clusters keep coming, the first search waits for this much work.
 	searchPatience = 1 << 28
 
@@ -52,7 +53,7 @@ type autoRun struct {
 // gap than it gained adds clusters. When there are none to add, it searches.
 func auto(ctx context.Context, job Job) {
 	r := &autoRun{
-		ascent: newAscent(job), radius: focusRadius, prunedAt: math.Inf(1),
+		ascent: newAscent(ctx, job), radius: focusRadius, prunedAt: math.Inf(1),
 		nextReview: patientWork / 2, reviewedGap: math.Inf(1),
 	}
 	r.search = exact.Search{Record: r.record, Random: r.random, Found: r.consider}
@@ -85,7 +86,8 @@ func (r *autoRun) playRound(ctx context.Context, sweeps int) {
 			r.stalls = 0
 		}
 	}
-	if !r.over(ctx) && r.searchIsDue() {
+	if !r.over(ctx) && r.searchIsDue() && r.spare() > 0 {
+		r.search.TrailBytes = min(maxTrailBytes, r.spare()/2)
 		r.state.AddWork(r.search.Run(ctx, r.state, r.best, firstSearchWork+r.state.Work()/2))
 		r.nextSearch = 3 * r.state.Work() / 2
 	}

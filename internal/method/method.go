@@ -4,6 +4,7 @@ package method
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -20,6 +21,8 @@ type Job struct {
 	Start   []int // a labelling of the model, allowed or not; may be nil
 	Threads int
 	Seed    uint64
+	// SpareMemory is the bytes that it may use beyond one bare dual state.
+	SpareMemory int64
 }
 
 // Method works until the job's record is done, ctx ends, or it has nothing left
@@ -37,6 +40,7 @@ type ascent struct {
 	record  *record.Record
 	random  *rand.Rand
 	threads int
+	memory  int64   // bytes for all dual states and trails
 	largest float64 // at least the largest finite cost; −1 until needed
 
 	state    *dual.State
@@ -49,7 +53,8 @@ type ascent struct {
 // quickEntries is the size up to which the first rounding comes within milliseconds.
 const quickEntries = 1 << 20
 
-func newAscent(job Job) *ascent {
+// newAscent leaves the state nil if the job is over before it needs one.
+func newAscent(ctx context.Context, job Job) *ascent {
 	a := &ascent{record: job.Record, random: rand.New(rand.NewPCG(job.Seed, 0)), threads: job.Threads, largest: -1}
 	p := job.Problem.WithSeparators()
 	a.improver, a.rounded = primal.NewImprover(p), make([]int32, p.Variables())
@@ -59,11 +64,14 @@ func newAscent(job Job) *ascent {
 	} else if p.Entries() > quickEntries {
 		a.best = make([]int32, p.Variables())
 	}
-	if a.best != nil {
+	if a.best != nil && ctx.Err() == nil {
 		a.improver.Descend(a.best, nil)
 		a.record.Offer(p.Lift(a.best))
 	}
-	a.state = dual.New(p, nil, a.threads)
+	if !a.over(ctx) {
+		a.state = dual.New(p, nil, a.threads)
+		a.memory = job.SpareMemory + a.state.Bytes()
+	}
 	return a
 }
 
@@ -82,12 +90,12 @@ func (a *ascent) adopt(next *dual.State) {
 // for "never": the best labelling avoids them, and they are so large that their
 // rounding errors would stand in the way of a proof.
 func (a *ascent) forbidHugeCosts() bool {
-	const relativeError = 0x1p-44
+	const huge = 64
 	p, ceiling := a.state.Problem(), a.record.Ceiling()
 	if a.largest < 0 {
 		a.largest = p.Largest()
 	}
-	if a.largest <= 2*ceiling || relativeError*a.largest <= ceiling-a.record.Target() {
+	if a.largest <= huge*ceiling {
 		return false
 	}
 	next := dual.New(p.ForbidAbove(ceiling), a.state.Cycles(), a.threads)
@@ -96,6 +104,9 @@ func (a *ascent) forbidHugeCosts() bool {
 	a.largest, a.bound = ceiling, 0
 	return true
 }
+
+// spare returns the bytes that would be left with a second state as large as this one.
+func (a *ascent) spare() int64 { return a.memory - 2*a.state.Bytes() }
 
 func (a *ascent) over(ctx context.Context) bool { return a.record.Done() || ctx.Err() != nil }
 
@@ -108,6 +119,10 @@ func (a *ascent) climb(ctx context.Context, sweeps int) (gain float64) {
 	before := a.bound
 	for ; sweeps > 0 && !a.over(ctx); sweeps -= sweepsPerMeasure {
 		a.bound = a.state.Climb(ctx, min(sweeps, sweepsPerMeasure))
+		// A bound above every finite cost would rise for ever.
+		if p := a.state.Problem(); a.largest >= 0 && a.bound > 2*(p.Floor+float64(p.Factors())*a.largest) {
+			a.bound = math.Inf(1)
+		}
 		a.record.Raise(a.bound)
 	}
 	return a.bound - before

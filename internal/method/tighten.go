@@ -14,6 +14,9 @@ const (
 	// Clusters may cost this much in all, or this many times the bare problem.
 	clusterWorkCap   = 1 << 25
 	clusterWorkRatio = 16
+	// A cluster takes up to 12 bytes per unit of its work, and twice that while the
+	// state is rebuilt.
+	clusterBytesPerWork = 24
 	// A cluster is idle if it holds less than this part of an even share of the gap.
 	idleShare = 1e-3
 )
@@ -24,6 +27,9 @@ func (r *autoRun) tighten(ctx context.Context) bool {
 	near, _ := r.unsettled(1)
 	factorWork, clusterWork := r.state.RegionWork()
 	room := max(clusterWorkCap, clusterWorkRatio*factorWork) - clusterWork
+	if room = min(room, r.spare()/clusterBytesPerWork); room < 0 {
+		return false
+	}
 	// Each round may about double the work of a sweep.
 	cycles, all := cluster.Choose(ctx, r.state, cluster.Request{
 		Near:        near,

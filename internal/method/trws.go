@@ -12,7 +12,7 @@ const (
 
 // trws sweeps the whole local relaxation until its bound stalls.
 func trws(ctx context.Context, job Job) {
-	a := newAscent(job)
+	a := newAscent(ctx, job)
 	nextRounding, nextReview := 4, trwsPatience/2
 	var highest, reviewed float64
 	for sweeps := 0; !a.over(ctx); {

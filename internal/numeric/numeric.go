@@ -23,16 +23,16 @@ func AddDown(a, b float64) float64 {
 	return sum
 }
 
-// Down returns the largest float64 that is at most n, for |n| < 2^63 − 512.
+// Down returns the largest float64 that is at most n.
 func Down(n int64) float64 {
 	f := float64(n)
-	if int64(f) > n {
+	if f >= 1<<63 || int64(f) > n {
 		return math.Nextafter(f, math.Inf(-1))
 	}
 	return f
 }
 
-// Up returns the smallest float64 that is at least n, for |n| < 2^63 − 512.
+// Up returns the smallest float64 that is at least n, which is not math.MinInt64.
 func Up(n int64) float64 { return -Down(-n) }
 
 // Sum adds terms in twice the working precision. The zero value is 0.

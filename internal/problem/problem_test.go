@@ -25,7 +25,7 @@ func requireFaithful(t *testing.T, seed uint64, scale *Scale, p *Problem) (allow
 		}
 		score := scale.Score(lifted)
 		if math.IsInf(score.Excess, 1) {
-			if !math.IsInf(cost, 1) && scale.model.Limit() == mrf.Forbidden {
+			if !math.IsInf(cost, 1) && math.IsInf(scale.model.Limit(), 1) {
 				t.Fatalf("seed %d: %v is forbidden, but costs %v", seed, lifted, cost)
 			}
 			continue

@@ -2,25 +2,16 @@ package problem
 
 import (
 	"math"
-	"slices"
 
 	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/mrf"
 )
 
-// The tolerance of a proof with real costs is
-//
-//	min(relativeTolerance·X, max(stepTolerance·step, resolution·X))
-//
-// where X is the labelling's excess and step a small one among the tables'
-// least positive excesses. Both scale with the costs and ignore constants. A huge
-// entry leaves X alone unless the labelling pays it, and then step takes over.
-const (
-	relativeTolerance = 1e-9
-	stepTolerance     = 1e-7
-	resolution        = 0x1p-43 // what float64 messages can certify
-	sampledTables     = 256
-)
+// resolution is the tolerance of a proof with real costs, as a part of the
+// labelling's excess: little more than float64 messages can certify. The excess
+// scales with the costs, ignores constants, and ignores a huge entry unless the
+// labelling pays it.
+const resolution = 0x1p-44
 
 // Scale converts between a model's energies and the solver's excesses,
 //
@@ -35,7 +26,6 @@ type Scale struct {
 	exactBase int64       // Σ minima, with exact costs; or mrf.Forbidden
 	integral  bool        // every excess is a whole number
 	unit      int64       // the gcd of all differences within tables, if integral
-	step      float64
 }
 
 // NewScale measures the model.
@@ -43,13 +33,10 @@ func NewScale(model *mrf.Model) *Scale {
 	s := &Scale{model: model, integral: true}
 	_, s.exact = model.Exact()
 	for f := range model.Factors() {
-		switch table := model.TableOf(f); {
-		case !s.exact:
+		if table := model.TableOf(f); s.exact {
+			s.exactBase = mrf.AddExact(s.exactBase, table.ExactCosts()[table.Lowest()])
+		} else {
 			s.base.Add(table.Costs()[table.Lowest()])
-		case s.exactBase == mrf.Forbidden || table.ExactCosts()[table.Lowest()] == mrf.Forbidden:
-			s.exactBase = mrf.Forbidden
-		default:
-			s.exactBase += table.ExactCosts()[table.Lowest()]
 		}
 	}
 	for id := 0; id < model.Tables() && s.integral; id++ {
@@ -57,9 +44,6 @@ func NewScale(model *mrf.Model) *Scale {
 	}
 	if !s.integral || s.unit == 0 {
 		s.unit = 1
-	}
-	if !s.exact {
-		s.step = smallStep(model) / float64(s.unit)
 	}
 	return s
 }
@@ -91,29 +75,6 @@ func (s *Scale) refineUnit(table mrf.Table) {
 		}
 		divide(int64(c - least))
 	}
-}
-
-// smallStep returns the lowest decile of the tables' least positive excesses.
-func smallStep(model *mrf.Model) float64 {
-	var steps []float64
-	for f := 0; f < model.Factors(); f += 1 + model.Factors()/sampledTables {
-		table := model.TableOf(f)
-		costs := table.Costs()
-		least, next := costs[table.Lowest()], math.Inf(1)
-		for _, c := range costs {
-			if c < next && c > least {
-				next = c
-			}
-		}
-		if !math.IsInf(next, 1) {
-			steps = append(steps, next-least)
-		}
-	}
-	if len(steps) == 0 {
-		return 0
-	}
-	slices.Sort(steps)
-	return steps[len(steps)/10]
 }
 
 // excesses returns entries and a shift whose differences are the table's
@@ -181,7 +142,7 @@ func (s *Scale) Score(labels []int) Score {
 		energy.Add(cost)
 		excess.Add(cost - costs[table.Lowest()])
 	}
-	if math.IsInf(energy.Value(), 1) {
+	if energy.Value() >= s.model.Limit() {
 		return forbidden
 	}
 	return Score{Energy: energy.Value(), Excess: excess.Value() / float64(s.unit)}
@@ -190,16 +151,22 @@ func (s *Scale) Score(labels []int) Score {
 // Ceiling returns an excess that no labelling worth having is above: it is no
 // worse than best, and within the model's limit.
 func (s *Scale) Ceiling(best Score) float64 {
-	limit := s.model.Limit()
-	switch {
+	switch limit, exactLimit := s.model.Limit(), s.model.ExactLimit(); {
 	case !math.IsInf(best.Excess, 1):
 		return best.Excess * (1 + 8*numeric.Unit)
-	case limit > mrf.MaxExact:
+	case math.IsInf(limit, 1), s.exact && s.exactBase < 0 && exactLimit > mrf.MaxExact:
 		return math.Inf(1)
-	case limit <= s.exactBase:
+	case !s.exact:
+		room := -numeric.AddDown(s.base.Lower(), -limit) + 4*numeric.Unit*math.Abs(limit)
+		if !(room >= 0) {
+			return -1
+		}
+		return room / float64(s.unit) * (1 + 8*numeric.Unit)
+	case exactLimit <= s.exactBase:
 		return -1
+	default:
+		return numeric.Up((exactLimit - 1 - s.exactBase) / s.unit)
 	}
-	return numeric.Up((limit - 1 - s.exactBase) / s.unit)
 }
 
 // Target returns the bound on the excess that proves best optimal or, if best is
@@ -212,14 +179,11 @@ func (s *Scale) Target(best Score) float64 {
 		return above(s.Ceiling(best))
 	case s.exact:
 		return above(numeric.Up(best.exact - 1))
-	case s.wholeNumbers(x):
+	case s.integral && x*float64(s.unit) < 1<<53: // so the excess is exact
 		return above(x - 1)
 	}
-	return x - min(relativeTolerance*x, max(stepTolerance*s.step, resolution*x))
+	return x - resolution*x
 }
-
-// wholeNumbers reports whether real costs of this excess are proved as integers.
-func (s *Scale) wholeNumbers(excess float64) bool { return s.integral && resolution*excess < 1 }
 
 // Bound converts a lower bound on the excess to one on the energy.
 func (s *Scale) Bound(excess float64) float64 {
@@ -229,7 +193,12 @@ func (s *Scale) Bound(excess float64) float64 {
 		return math.Inf(1)
 	case s.exact:
 		steps := int64(math.Ceil(min(excess, 2*mrf.MaxExact)))
-		return s.model.Real(s.exactBase + s.unit*min(steps, (mrf.MaxExact-s.exactBase)/s.unit))
+		bound := s.exactBase + s.unit*min(steps, (mrf.Forbidden-1-max(0, s.exactBase))/s.unit)
+		if max(bound, -bound) > 1<<53 {
+			// Both the conversion and the division by the power of ten may round up.
+			return math.Nextafter(s.model.Real(bound-max(bound, -bound)>>52), math.Inf(-1))
+		}
+		return s.model.Real(bound)
 	case s.integral:
 		excess = math.Ceil(excess)
 	}

@@ -39,8 +39,10 @@ func Draw(seed uint64) Sample {
 	if exact {
 		b = mrf.NewExactBuilder(random.IntN(3))
 		if random.IntN(3) == 0 {
-			b.SetLimit(exactUnit * int64(random.IntN(16)-10))
+			b.SetExactLimit(exactUnit * int64(random.IntN(16)-10))
 		}
+	} else if random.IntN(6) == 0 {
+		b.SetLimit(unit * float64(random.IntN(16)-10))
 	}
 	addTable := func(shape []int) mrf.TableID {
 		size := 1

@@ -1,0 +1,136 @@
+package format
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/taut-mrf/taut/mrf"
+)
+
+// makeExact replaces the model by one with exact costs, in as few decimals as
+// will do, and returns those decimals.
+func (w *writer) makeExact() (decimals int, err error) {
+	from := w.model
+	decimals, exact := from.Exact()
+	if !exact {
+		if decimals, err = w.chooseDecimals(); err != nil {
+			return 0, err
+		}
+	}
+	if !exact && decimals > 0 && limitBinds(from) {
+		return 0, errInexactLimit
+	}
+	unit := math.Pow10(decimals)
+	tables := make([][]int64, from.Tables())
+	for id := range tables {
+		table := from.Table(mrf.TableID(id))
+		if exact {
+			tables[id] = slices.Clone(table.ExactCosts())
+			continue
+		}
+		for _, cost := range table.Costs() {
+			tables[id] = append(tables[id], saturated(math.Round(cost*unit)))
+		}
+	}
+	limit := from.ExactLimit()
+	if !exact && limitBinds(from) {
+		limit = saturated(math.Ceil(from.Limit() * unit))
+	}
+
+	divisor := int64(math.Pow10(decimals))
+	for _, costs := range tables {
+		for _, cost := range costs {
+			for cost != mrf.Forbidden && cost%divisor != 0 {
+				divisor /= 10
+			}
+		}
+	}
+	for d := divisor; d > 1; d /= 10 {
+		decimals--
+	}
+	b := mrf.NewExactBuilder(decimals)
+	if limit != mrf.Forbidden {
+		b.SetExactLimit(limit/divisor + min(1, max(0, limit%divisor)))
+	}
+	for v := range from.Variables() {
+		b.AddVariable(from.Labels(v))
+	}
+	for id, costs := range tables {
+		for i, cost := range costs {
+			if cost != mrf.Forbidden {
+				costs[i] /= divisor
+			}
+		}
+		b.AddExactTable(costs, ints(from.Table(mrf.TableID(id)).Shape())...)
+	}
+	for f := range from.Factors() {
+		b.AddFactor(from.TableOf(f).ID(), ints(from.Scope(f))...)
+	}
+	if w.model, err = b.Build(); err != nil {
+		return 0, fmt.Errorf("these costs: %w", err)
+	}
+	if !exact {
+		w.noteRounding(from)
+	}
+	return decimals, nil
+}
+
+func ints(values []int32) []int {
+	converted := make([]int, len(values))
+	for i, x := range values {
+		converted[i] = int(x)
+	}
+	return converted
+}
+
+func saturated(x float64) int64 {
+	if x >= mrf.MaxExact {
+		return mrf.Forbidden
+	}
+	return int64(max(x, -mrf.MaxExact))
+}
+
+// chooseDecimals picks the decimals for float64 costs: 14 digits of the largest,
+// and no more than leave room for other solvers' 64-bit sums.
+func (w *writer) chooseDecimals() (int, error) {
+	var largest, total float64
+	var smallest []float64 // by factor: the least cost that is not 0, without sign
+	whole := true
+	for f := range w.model.Factors() {
+		high, low := 0.0, math.Inf(1)
+		for _, cost := range w.model.TableOf(f).Costs() {
+			if size := math.Abs(cost); size > 0 && !math.IsInf(size, 1) {
+				high, low, whole = max(high, size), min(low, size), whole && size == math.Trunc(size)
+			}
+		}
+		if largest, total = max(largest, high), total+high; high > 0 {
+			smallest = append(smallest, low)
+		}
+	}
+	if whole && total < mrf.MaxExact {
+		return 0, nil
+	}
+	decimals := int(min(math.Floor(14-math.Log10(largest)), math.Floor(16-math.Log10(total)), mrf.MaxDecimals))
+	slices.Sort(smallest)
+	if typical := smallest[len(smallest)/2]; decimals < 0 || math.Pow10(-decimals) > 1e-5*typical {
+		return 0, fmt.Errorf("costs from %.3g to %.3g: at one scale, they do not fit in 64 bits", typical, largest)
+	}
+	return decimals, nil
+}
+
+func (w *writer) noteRounding(from *mrf.Model) {
+	total := 0.0
+	for f := range from.Factors() {
+		worst := 0.0
+		for i, cost := range from.TableOf(f).Costs() {
+			if !math.IsInf(cost, 1) {
+				worst = max(worst, math.Abs(cost-w.model.TableOf(f).Cost(i)))
+			}
+		}
+		total += worst
+	}
+	if decimals, _ := w.model.Exact(); total > 0 {
+		w.notef("costs are rounded to %d decimals, which changes an energy by at most %.2g", decimals, total)
+	}
+}

@@ -1,0 +1,57 @@
+package taut
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/taut-mrf/taut/internal/kernel"
+	"github.com/taut-mrf/taut/mrf"
+)
+
+// Memory estimates the bytes that a solve needs at the least, the model's own
+// included. The default method uses more, where it pays, up to Options.MemoryLimit.
+func Memory(model *mrf.Model) int64 {
+	const (
+		entry       = 8
+		fixed       = 16 << 20
+		perVariable = 500 // records in the model, the problem and the dual state
+		perFactor   = 250
+		perLink     = 130
+	)
+	entries, largest := int64(0), int64(0)
+	for id := range model.Tables() {
+		table := model.Table(mrf.TableID(id))
+		padded := int64(table.Size())
+		if shape := table.Shape(); len(shape) > 0 {
+			last := int(shape[len(shape)-1])
+			padded = int64(table.Size() / last * kernel.Pad[float64](last))
+		}
+		// The model's table, the problem's, and its row maps if it has many axes.
+		entries, largest = entries+int64(table.Size())+padded, max(largest, padded)
+		if len(table.Shape()) > 2 && table.Size() > 1<<16 {
+			entries += int64(len(table.Shape())) * padded / 8
+		}
+	}
+	bytes := fixed + perVariable*int64(model.Variables()) + perFactor*int64(model.Factors())
+	for f := range model.Factors() {
+		for _, v := range model.Scope(f) {
+			// A message, and its last value for the momentum.
+			bytes, entries = bytes+perLink, entries+2*int64(kernel.Pad[float64](model.Labels(int(v))))
+		}
+	}
+	return bytes + entry*(entries+2*largest)
+}
+
+// spareMemory returns what the limit leaves over for growth.
+func spareMemory(model *mrf.Model, limit int64) (int64, error) {
+	if limit == 0 {
+		return 1 << 60, nil
+	}
+	needed := Memory(model)
+	if needed > limit {
+		return 0, fmt.Errorf("solving this model needs about %s, but the memory limit is %s",
+			humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(limit)))
+	}
+	return limit - needed, nil
+}
