@@ -103,7 +103,7 @@ func (r *termReader) readTerm(variables int) {
 	q := r.parseCost(token, the("a weight"))
 	r.reserve(2 * factorBytes)
 	if len(r.terms) == cap(r.terms) {
-		r.terms = slices.Grow(r.terms, len(r.terms))
+		r.terms = slices.Grow(r.terms, 3*len(r.terms))
 	}
 	r.terms = append(r.terms, term{int32(i - r.base), int32(j - r.base), int32(min(line, math.MaxInt32)), q.places, q.digits})
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"os"
 	"runtime"
 
@@ -11,12 +12,12 @@ import (
 // of small pages take a quarter of the time of a solve that lasts under a second.
 // The block is never touched, so it costs no memory, and is then free for reuse.
 func prepareHeap(model string, limit int64) {
-	const worthwhile, perByte, most = 1 << 17, 24, 1 << 28
+	const worthwhile, perByte, most = 1 << 17, 24, 1 << 32
 	info, err := os.Stat(model)
 	if err != nil || info.Size() < worthwhile {
 		return
 	}
-	block := make([]byte, min(most, limit/2, 1<<23+perByte*info.Size()))
+	block := make([]byte, min(most, math.MaxInt/4, limit/2, 1<<23+perByte*info.Size()))
 	if unix.Madvise(block, unix.MADV_HUGEPAGE) == nil {
 		runtime.GC()
 	}

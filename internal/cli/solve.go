@@ -148,6 +148,7 @@ func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Res
 	if err != nil {
 		return taut.Result{}, err
 	}
+	collectEagerly(in.Model)
 	options := f.solver
 	options.MemoryLimit = f.options.MemoryLimit
 	if f.start != "" {

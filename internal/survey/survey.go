@@ -35,10 +35,7 @@ func Of(model *mrf.Model, factors int) Survey {
 		s.MinLabels, s.MaxLabels = min(cmp.Or(s.MinLabels, math.MaxInt), model.Labels(v)), max(s.MaxLabels, model.Labels(v))
 	}
 	counted, degree := make([]bool, model.Tables()), make([]int, model.Variables())
-	var (
-		pairs  []pair
-		larger [][]int32
-	)
+	pairs, larger := make([]pair, 0, factors), [][]int32{}
 	for f := range factors {
 		scope, table := model.Scope(f), model.TableOf(f)
 		s.Arities[len(scope)]++
