@@ -77,9 +77,9 @@ func (o *Options) Check() error {
 }
 
 // Solve minimises the model's energy. When ctx ends it finishes the pass over the
-// model that it is in, and returns the best that it has, with no error: errors
-// are for invalid arguments and for models too large
-// for the memory limit. Any number of calls may run at once, on one model or several.
+// model that it is in, and returns the best that it has. That is no error: errors
+// are for invalid arguments, and for models too large for the memory limit. Any
+// number of calls may run at once, on one model or several.
 func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, error) {
 	started := time.Now()
 	if model == nil {

@@ -127,8 +127,8 @@ func (m *Model) Entry(f int, labels []int) int {
 }
 
 // Energy returns the energy of a labelling that passes [Model.Check], or +Inf
-// if it is forbidden or too large for a float64. The sum is compensated,
-// so small costs survive large ones.
+// if it is forbidden or too large for a float64. The sum is compensated, so
+// small costs survive large ones.
 func (m *Model) Energy(labels []int) float64 {
 	if m.exact {
 		return m.Real(m.ExactEnergy(labels))
