@@ -180,8 +180,22 @@ func (b *bench) peer(setting string) solver {
 	return run
 }
 
+// readable returns the path if it has one of the formats that a peer reads, and
+// otherwise that of a copy in the first of them. Making it is not timed.
+func (b *bench) readable(path string, formats ...format.Format) (string, error) {
+	if kind, _ := format.Of(path); slices.Contains(formats, kind) {
+		return path, nil
+	}
+	copied := filepath.Join(b.dir, "copy."+map[format.Format]string{format.CFN: "cfn", format.LG: "LG"}[formats[0]])
+	return copied, exec.Command(b.taut, "convert", path, copied).Run()
+}
+
 func (b *bench) toulbar2(options []string) solver {
 	return func(path string, model *mrf.Model) (outcome, error) {
+		path, err := b.readable(path, format.CFN, format.UAI, format.LG, format.WCSP)
+		if err != nil {
+			return outcome{}, err
+		}
 		lines, o, err := b.execute(b.patience(), nil, "toulbar2",
 			append([]string{path, "-w=solution", fmt.Sprintf("-timer=%.0f", math.Ceil(b.limit.Seconds()))}, options...)...)
 		o.labels = labelsIn(model, b.takeLines("solution")...)
@@ -193,6 +207,10 @@ func (b *bench) toulbar2(options []string) solver {
 // srmp runs a driver for Kolmogorov's library; docs/benchmarks.md gives its protocol.
 func (b *bench) srmp(relaxation string) solver {
 	return func(path string, model *mrf.Model) (outcome, error) {
+		path, err := b.readable(path, format.LG, format.UAI)
+		if err != nil {
+			return outcome{}, err
+		}
 		lines, o, err := b.execute(b.patience(), nil, "srmp-uai", path, fmt.Sprint(b.limit.Seconds()), relaxation)
 		for _, line := range lines {
 			switch word, rest, _ := strings.Cut(line, " "); word {

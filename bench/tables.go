@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taut-mrf/taut/format"
 	"github.com/taut-mrf/taut/internal/corpus"
 )
 
@@ -103,6 +104,9 @@ func (b *bench) ascent() error {
 	header("Model", "Level", "SRMP", "trws", "Speed-up", "auto above the level by")
 	families, order := map[string]*ratios{}, []string{}
 	for _, entry := range b.entries {
+		if kind, _ := format.Of(entry.Path); kind != format.UAI && kind != format.LG {
+			continue
+		}
 		runs, err := b.race(entry, b.withPeers([]contender{
 			{"taut", b.tautWith()},
 			{"taut trws", b.tautWith("--method", "trws", "--threads", "1", "--trace", "trace.csv")},

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -20,7 +21,8 @@ type cfnReader struct {
 	decimalReader
 	tagged    bool
 	limit     decimal
-	precision int // the bound's digits after the point
+	farLimit  bool // it is above any exact model's energies
+	precision int  // the bound's digits after the point
 
 	names      []string       // by variable; "" if it has none
 	variable   map[string]int // by name
@@ -116,6 +118,8 @@ func (r *cfnReader) tag(name string) {
 	}
 }
 
+const badName = "found the %s %s, but a name cannot start with a digit, a sign or a point"
+
 func isNumber(token string) bool {
 	return token != "" && (token[0]-'0' <= 9 || token[0] == '-' || token[0] == '+' || token[0] == '.')
 }
@@ -133,6 +137,9 @@ func (r *cfnReader) readProblem() {
 	r.file.Maximise, bound = bound[0] == '>', strings.TrimSpace(bound[1:])
 	_, fraction, _ := strings.Cut(bound, ".")
 	r.limit, r.precision = r.cost(bound), len(fraction)
+	if r.rounded && r.limit.digits > 0 && r.limit.places < 0 {
+		r.rounded, r.farLimit = false, true
+	}
 	r.close("the problem")
 }
 
@@ -160,6 +167,8 @@ func (r *cfnReader) readVariable() {
 	if !r.atOpen() {
 		if token = r.word("a variable"); !isNumber(token) {
 			name, token = strings.Clone(token), ""
+		} else if bytes.HasPrefix(bytes.TrimLeft(r.buffer[r.next:], " \t"), []byte(":")) {
+			r.failf(badName, "variable", describe(token))
 		}
 	}
 	key := cmp.Or(name, "x"+strconv.Itoa(v))
@@ -187,7 +196,7 @@ func (r *cfnReader) readValueNames() (values []string) {
 	for r.open("a variable's values"); r.until("a variable's values"); {
 		value := r.word("the name of a value")
 		if isNumber(value) {
-			r.failf("found the value %s, but a name cannot start with a digit, a sign or a point", describe(value))
+			r.failf(badName, "value", describe(value))
 		}
 		r.reserve(variableBytes + len(value))
 		values = append(values, strings.Clone(value))

@@ -53,11 +53,11 @@ func (r *cfnReader) fill(b *costBuilder, owners []int) {
 	}
 }
 
-// setExactLimit also has the builder forbid the entries that pass the limit
-// whatever the other labels are, which is how files write "never".
+// setExactLimit also has the builder forbid the entries that reach the limit by
+// themselves and whatever the other labels are, which is how files write "never".
 func (r *cfnReader) setExactLimit(b *costBuilder, owners []int) {
 	limit := r.limit.scaled(b.places)
-	if limit >= tooLarge {
+	if limit >= tooLarge || r.farLimit {
 		return // no exact model gets that high
 	}
 	b.SetExactLimit(limit)
@@ -70,7 +70,7 @@ func (r *cfnReader) setExactLimit(b *costBuilder, owners []int) {
 			return
 		}
 	}
-	if b.room = 0; limit > base {
+	if b.never, b.room = limit, 0; limit > base {
 		b.room = uint64(limit - base)
 	}
 }

@@ -2,11 +2,13 @@ package format
 
 import (
 	"bufio"
+	"bytes"
 	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -15,31 +17,51 @@ import (
 )
 
 type compression struct {
-	name, suffix, magic string
-	open                func(io.Reader) (io.Reader, error)
-	create              func(io.Writer) (io.WriteCloser, error) // nil if it cannot be written
+	name, suffix string
+	magics       []string
+	open         func(io.Reader) (io.Reader, error)
+	create       func(io.Writer) (io.WriteCloser, error) // nil if it cannot be written
 }
 
 func compressions() []compression {
 	return []compression{
 		{
-			"gzip", ".gz", "\x1f\x8b",
+			"gzip", ".gz", []string{"\x1f\x8b"},
 			func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
 			func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil },
 		},
 		{
-			"xz", ".xz", "\xfd7zXZ",
-			func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) },
+			"xz", ".xz", []string{"\xfd7zXZ"},
+			func(r io.Reader) (io.Reader, error) { return xz.NewReader(&xzEnding{Reader: r}) },
 			func(w io.Writer) (io.WriteCloser, error) { return xz.NewWriter(w) },
 		},
 		{
-			"zstd", ".zst", "\x28\xb5\x2f\xfd",
+			"zstd", ".zst", []string{"\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"}, // the second is pzstd's
 			// With a concurrency of one the decoder holds nothing that needs closing.
 			func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) },
 			func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) },
 		},
-		{"bzip2", ".bz2", "BZh", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }, nil},
+		{"bzip2", ".bz2", []string{"BZh"}, func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }, nil},
 	}
+}
+
+// xzEnding fails at an end of input that is not that of an xz stream. The decoder
+// takes one between two blocks for the end of the data.
+type xzEnding struct {
+	io.Reader
+	last [2]byte // but for padding
+}
+
+func (x *xzEnding) Read(p []byte) (int, error) {
+	n, err := x.Reader.Read(p)
+	data := bytes.TrimRight(p[:n], "\x00")
+	for _, c := range data[max(0, len(data)-2):] {
+		x.last = [2]byte{x.last[1], c}
+	}
+	if errors.Is(err, io.EOF) && string(x.last[:]) != "YZ" {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }
 
 // compressionOf returns the compression that a name's suffix stands for, or nil.
@@ -75,7 +97,7 @@ func decompress(r io.Reader, name string) (io.Reader, *archive) {
 		return &archive{err: err}, nil
 	}
 	for _, c := range compressions() {
-		if strings.HasPrefix(string(head), c.magic) {
+		if slices.ContainsFunc(c.magics, func(magic string) bool { return strings.HasPrefix(string(head), magic) }) {
 			a := &archive{file: name, kind: c.name}
 			a.plain, err = c.open(buffered)
 			a.note(err)

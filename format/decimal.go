@@ -113,6 +113,7 @@ type decimalReader struct {
 	*reader
 	places  int  // the most that any cost has
 	rounded bool // some cost had more digits than fit
+	wide    bool // some whole number is past the precision of a float64
 }
 
 func (r *decimalReader) parseCost(token string, what subject) decimal {
@@ -120,6 +121,7 @@ func (r *decimalReader) parseCost(token string, what subject) decimal {
 	switch {
 	case ok:
 		r.places, r.rounded = max(r.places, int(d.places)), r.rounded || !whole
+		r.wide = r.wide || d.places == 0 && max(d.digits, -d.digits) > 1<<53
 		return d
 	case strings.Contains(token, ","):
 		r.failf("found %s, but needed %v, with a decimal point and no comma", describe(token), what)
@@ -134,7 +136,8 @@ type costBuilder struct {
 	*mrf.Builder
 	exact  bool
 	places int
-	// room is how far above its table's least an entry is sure to pass the limit.
+	// An entry is forbidden if it is never or more, and room above its table's least.
+	never    int64
 	room     uint64
 	overflow bool
 	integers []int64
@@ -151,7 +154,7 @@ func (b *costBuilder) addTable(costs []decimal, shape ...int) mrf.TableID {
 	}
 	least := b.scale(costs)
 	for i, cost := range b.integers {
-		if uint64(cost-least) >= b.room {
+		if cost >= b.never && uint64(cost-least) >= b.room {
 			b.integers[i] = mrf.Forbidden
 		} else if cost == tooLarge {
 			b.overflow = true
@@ -177,14 +180,14 @@ func (r *decimalReader) buildDecimal(fill func(*costBuilder)) {
 		return
 	}
 	if !r.rounded && r.places <= mrf.MaxDecimals {
-		b := &costBuilder{Builder: mrf.NewExactBuilder(r.places), exact: true, places: r.places, room: math.MaxUint64}
+		b := &costBuilder{Builder: mrf.NewExactBuilder(r.places), exact: true, places: r.places, never: mrf.Forbidden}
 		fill(b)
 		if model, err := b.Build(); err == nil && !b.overflow {
 			r.file.Model = model
 			return
 		}
 	}
-	if r.places < 12 { // more are a float64 written out, and lose nothing
+	if r.places < 12 || r.wide { // otherwise they are float64s written out, and lose nothing
 		r.warnf("the costs are too large for exact 64-bit sums, so they are rounded to 16 digits")
 	}
 	b := &costBuilder{Builder: mrf.NewBuilder()}

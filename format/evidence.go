@@ -1,10 +1,8 @@
 package format
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 
@@ -44,10 +42,15 @@ func ReadEvidence(r io.Reader, name string, model *mrf.Model, sample int) ([]mrf
 }
 
 // FindEvidence returns the evidence file beside a model, or "" if there is none.
-// Its name is the model's, with or without the compression's suffix, plus .evid.
+// Its name is the model's, with or without the compression's suffix, plus .evid,
+// and it may be compressed itself.
 func FindEvidence(model string) string {
-	for _, path := range []string{model + ".evid", uncompressedName(model) + ".evid"} {
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+	paths := []string{model + ".evid", uncompressedName(model) + ".evid"}
+	for _, c := range compressions() {
+		paths = append(paths, paths[1]+c.suffix)
+	}
+	for _, path := range paths {
+		if _, err := os.Lstat(path); err == nil {
 			return path
 		}
 	}

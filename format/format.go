@@ -173,6 +173,10 @@ func Read(input io.Reader, name string, options Options) (*File, error) {
 	if c.read == nil {
 		return nil, &Error{File: name, Problem: fmt.Sprintf("the %s format can be written, but not read", c.format)}
 	}
+	if options.Vartype != "" && c.format != COO || options.FirstFastest && c.format != UAI && c.format != LG {
+		return nil, &Error{File: name, Problem: fmt.Sprintf(
+			"the format is %s, but --vartype is only for coo, and --first-fastest for uai and lg", c.format)}
+	}
 	r := &reader{scanner: newScanner(input, name), options: options, file: File{Format: c.format}}
 	c.read(r)
 	if err := r.finish(); err != nil {

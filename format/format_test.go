@@ -168,6 +168,7 @@ func TestEvidenceLayouts(t *testing.T) {
 		{text: "2 1 1 1 1", want: seen{at(1, 1)}},
 		{text: "2 1 0 0 0", want: seen{at(1, 0), at(0, 0)}},
 		{text: "2\n1 0 0\n0", sample: 1, want: seen{at(0, 0)}},
+		{text: "2\r1 0 0\r0\r", fault: "it holds 2 samples"},
 		{text: "2\n1 0 0\n0", fault: "it holds 2 samples"},
 		{text: "2\n1 0 0\n1 2 2", sample: 2, want: seen{at(2, 2)}},
 		{text: "1 0 1", sample: 2, fault: "no sample 2"},
@@ -196,7 +197,7 @@ func TestLabellings(t *testing.T) {
 	for file, texts := range map[*File][]string{
 		plain: {
 			written.String(), "map 3 1 0 1", "MPE\n1\n3 1 0 1 L", "MPE 3 0 0 0\n-BEGIN-\n1\n3 1 0 1", "1 0 1", "x2=v1 x0=1 x1=0",
-			inUTF16(`{"status": "optimal",` + strings.Repeat(" ", bufferSize) + `"labels": [1, 0, 1]}` + "\r\n"),
+			inUTF16(`{"status": "optimal",` + strings.Repeat(" ", bufferSize) + `"labels": [1.0, 0, 1]}` + "\r\n"),
 		},
 		named: {"1 0 1", "tall 0 on", "lamp=on size=tall n=0"},
 		spins: {"1 0 1", "-1 +1 -1", "-1 1 -1"},
@@ -211,7 +212,7 @@ func TestLabellings(t *testing.T) {
 		"MMAP 1 0 1": "a MMAP task", "MPE 2 1 0": "needed the count 3", "1 0": "found 2 labels", "1 0 1\n0 0 1": "found 6 labels",
 		"1\n3\n1": "s:2: variable 1 has no label 3", "1 a 1": `found "a"`, "size=1 size=0 n=0": "a second label for variable size",
 		"size=1 m=0 n=0": `found the variable "m"`, `{"labels": null}`: "holds no labelling", `{"labels": [1, null, 1]}`: "holds no labelling",
-		`{"labels": [1, 0]}`: "has 2 labels", `{"labels": [1, 0.5, 1]}`: "needed a JSON object", `{"labels": [1, 0,`: "needed a JSON object",
+		`{"labels": [1, 0]}`: "has 2 labels", `{"labels": [1, 0.5, 1]}`: "needed a whole number", "\n{\n\"labels\": [\"a\"]}": "s:3: found a JSON string", `{"labels": [1, 0, 1]}}`: "s:1: needed a JSON object", "MPE 3 1 L 0 1": "found 5 numbers", `{"labels": [1, 0,`: "needed a JSON object",
 	} {
 		_, err := ReadLabels(strings.NewReader(text), "s", named)
 		requireError(t, err, fault)

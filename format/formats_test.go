@@ -109,8 +109,10 @@ func TestDamagedArchives(t *testing.T) {
 	for _, packed := range []string{compressed(t, ".gz", samples[MaxCut]), compressed(t, ".xz", samples[MaxCut]), compressed(t, ".zst", samples[MaxCut]), string(bzip2)} {
 		garbled := []byte(packed)
 		garbled[len(garbled)/2] ^= 4
-		for _, text := range []string{packed[:len(packed)-3], packed[:len(packed)/2], string(garbled)} {
-			_, err := readAs(MaxCut, text)
+		_, err := readAs(MaxCut, string(garbled))
+		requireError(t, err, "archive is damaged")
+		for length := 6; length < len(packed); length++ {
+			_, err := readAs(MaxCut, packed[:length])
 			requireError(t, err, "archive is damaged")
 		}
 	}
@@ -167,7 +169,7 @@ func TestFaultsInEveryFormat(t *testing.T) {
 		{WCSP, "2 3 3\n", "2 -3 3\n", "m:2: found the size -3, which makes an interval variable"},
 		{WCSP, "", "w 4 1 2 9 1 1 1 1 -4 0 1 2 3 1 0 4 0 1 2 3 2 -1", "has the default cost 2, but needed 1"},
 		{WCSP, "", "w " + wide, "needs a table of 1.074e+09 entries"},
-		{WCSP, "", "w 2 8000 1 9 8000 8000 2 0 1 0 0", "needs 488 MiB, but the memory limit is 64 MiB"},
+		{WCSP, "", "w 2 8000 1 9 8000 8000 2 0 1 0 0", "needs 977 MiB, but the memory limit is 64 MiB"},
 		{CFN, "1e-1", "0,1", "m:5: factor 1 has 5 costs, but its scope (2×2 labels) needs 4; a decimal comma"},
 		{CFN, "1e-1", "NaN", `m:5: found "NaN", but needed a cost`},
 		{CFN, "1e-1", "[[1]]", `m:5: found "[", but needed a cost`},
@@ -176,6 +178,7 @@ func TestFaultsInEveryFormat(t *testing.T) {
 		{CFN, `"lamp", 0`, `"lamp", "x"`, `m:4: found the unknown name "x"`},
 		{CFN, "2, 0, 0]", "0, 1, 0]", "m:6: factor 2 lists a tuple twice"},
 		{CFN, `"n": 3`, `"size": 3`, `m:2: found a second variable named "size"`},
+		{CFN, `"n": 3`, `"1": 3`, `m:2: found the variable "1", but a name cannot`},
 		{CFN, `"off"`, `"on"`, `m:2: found a second value named "on"`},
 		{CFN, `"off"`, `"0"`, "m:2: found the value \"0\""},
 		{CFN, `"off"`, `"off`, "m:2: found"},

@@ -1,7 +1,9 @@
 package format
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -48,12 +50,14 @@ type placedToken struct {
 }
 
 func (r *labelReader) readJSON() []int {
-	var result struct{ Labels []*int }
-	decoder := json.NewDecoder(r.rest())
-	if err := decoder.Decode(&result); err != nil {
-		r.failAt(0, "needed a JSON object with a list of labels: %v", err)
-	} else if decoder.More() {
-		r.failAt(0, "found more after the JSON object, but needed one result")
+	text, line := r.rest()
+	lineAt := func(offset int64) int { return line + bytes.Count(text[:min(int(offset), len(text))], r.lineEnd) }
+	var result struct{ Labels []*float64 }
+	err := json.Unmarshal(text, &result)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		r.failAt(lineAt(syntax.Offset), "needed a JSON object, but found: %v", err)
+	} else if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		r.failAt(lineAt(kind.Offset), `found a JSON %s, but needed "labels" to be a list of whole numbers`, kind.Value)
 	}
 	if result.Labels == nil || slices.Contains(result.Labels, nil) {
 		r.failAt(0, `the JSON holds no labelling: "labels" is missing or null`)
@@ -61,7 +65,9 @@ func (r *labelReader) readJSON() []int {
 	}
 	labels := make([]int, len(result.Labels))
 	for v, label := range result.Labels {
-		labels[v] = *label
+		if labels[v] = int(*label); float64(labels[v]) != *label {
+			r.failAt(0, "found the label %v for variable %d, but needed a whole number", *label, v)
+		}
 	}
 	if err := r.model.Check(labels); err != nil {
 		r.failAt(0, "%v", err)
@@ -83,7 +89,7 @@ func (r *labelReader) readTokens() []placedToken {
 			}
 		case task != "" && upper == nextSolution:
 			tokens, count = tokens[:0], 0
-		case task != "" && (upper == "L" || upper == "U"):
+		case task != "" && count > n && (upper == "L" || upper == "U"):
 		default:
 			if count++; count <= n+2 {
 				tokens = append(tokens, placedToken{strings.Clone(token), r.line()})

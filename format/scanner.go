@@ -32,7 +32,8 @@ type scanner struct {
 	start     int // of the last token
 	counted   int // lines has counted the line ends before buffer[counted]
 	lines     int
-	lastLine  int // of the last token, once known; else 0
+	lineEnd   []byte // LF, or CR if the text starts with no LF
+	lastLine  int    // of the last token, once known; else 0
 	exhausted bool
 }
 
@@ -86,8 +87,6 @@ func (s *scanner) finish() error {
 	return s.err
 }
 
-var newline = []byte{'\n'}
-
 // line returns the line of the last token.
 func (s *scanner) line() int {
 	if s.lastLine == 0 {
@@ -98,7 +97,7 @@ func (s *scanner) line() int {
 }
 
 func (s *scanner) countLines(end int) {
-	s.lines += bytes.Count(s.buffer[s.counted:end], newline)
+	s.lines += bytes.Count(s.buffer[s.counted:end], s.lineEnd)
 	s.counted = end
 }
 
@@ -119,8 +118,10 @@ func (s *scanner) fill() {
 	if s.exhausted || len(s.buffer)-s.next > maxToken {
 		return
 	}
-	s.line() // while the last token is still in the buffer
-	s.countLines(s.next)
+	if s.lineEnd != nil {
+		s.line() // while the last token is still in the buffer
+		s.countLines(s.next)
+	}
 	s.buffer = s.buffer[:copy(s.buffer, s.buffer[s.next:])]
 	s.next, s.counted = 0, 0
 	for len(s.buffer) < bufferSize && !s.exhausted {
@@ -128,6 +129,11 @@ func (s *scanner) fill() {
 		s.buffer = s.buffer[:len(s.buffer)+read]
 		if s.exhausted = err != nil; s.exhausted && !errors.Is(err, io.EOF) {
 			s.fail(err)
+		}
+	}
+	if s.lineEnd == nil {
+		if s.lineEnd = []byte("\n"); !bytes.Contains(s.buffer, s.lineEnd) && bytes.Contains(s.buffer, []byte("\r")) {
+			s.lineEnd = []byte("\r")
 		}
 	}
 }
@@ -155,7 +161,7 @@ func (s *scanner) peek() byte {
 			s.next++
 		case kind == comment || kind == slash && len(text) > 1 && text[1] == text[0]:
 			if s.onComment != nil {
-				line, _, _ := bytes.Cut(text[:min(len(text), maxToken)], newline)
+				line, _, _ := bytes.Cut(text[:min(len(text), maxToken)], s.lineEnd)
 				s.onComment(string(line))
 			}
 			s.skipLine()
@@ -199,12 +205,13 @@ func (s *scanner) token() string {
 	return unsafe.String(&text[0], length)
 }
 
-// rest returns the text that is not yet scanned.
-func (s *scanner) rest() io.Reader {
-	if s.exhausted {
-		return bytes.NewReader(s.buffer[s.next:])
+// rest returns the text that is not yet scanned, and the line that it starts on.
+func (s *scanner) rest() (text []byte, line int) {
+	s.countLines(s.next)
+	for line = 1 + s.lines; s.more(); s.next = len(s.buffer) {
+		text = append(text, s.buffer[s.next:]...)
 	}
-	return io.MultiReader(bytes.NewReader(s.buffer[s.next:]), s.input)
+	return text, line
 }
 
 // expectEnd fails unless the text ends here.

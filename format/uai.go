@@ -84,7 +84,7 @@ func (r *uaiReader) readTable(f int, scope []int) {
 	for r.costs = r.costs[:0]; len(r.costs) < size; {
 		done := len(r.costs)
 		more := min(size-done, max(done, 1<<16))
-		if !r.reserve(entryBytes * more) {
+		if !r.reserve(entryBytes * (more + max(0, done+more-cap(r.costs)))) {
 			return
 		}
 		r.costs = slices.Grow(r.costs, more)[:done+more]
@@ -112,7 +112,7 @@ func (r *uaiReader) readPotts(f int, scope []int) {
 	key := pottsTable{r.labels[scope[0]], r.labels[scope[1]], different[0]}
 	table, known := r.potts[key]
 	if !known {
-		if !r.reserve(entryBytes * r.tableSize(scope, MaxExpanded)) {
+		if !r.reserve(2 * entryBytes * r.tableSize(scope, MaxExpanded)) {
 			return
 		}
 		costs := slices.Repeat(different[:], key.rows*key.columns)

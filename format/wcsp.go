@@ -101,7 +101,7 @@ func (r *wcspReader) capped(cost int64) int64 {
 
 func (r *wcspReader) readTuples(f int, scope []int, tuples int, defaultCost int64) {
 	size := r.tableSize(scope, MaxExpanded)
-	if !r.reserve(entryBytes * size) {
+	if !r.reserve(entryBytes * (size + max(0, size-cap(r.costs)))) {
 		return
 	}
 	r.costs = slices.Grow(r.costs[:0], size)[:size]

@@ -28,6 +28,9 @@ func Write(output io.Writer, file *File, format Format) (notes []string, err err
 	if w.maximise != file.Maximise {
 		w.notef("%s has the other direction: energies are kept, so objectives change sign", c.format)
 	}
+	if file.Spins != nil && !w.keepsSpins {
+		w.notef("the spins %+d and %+d become the labels 0 and 1", file.Spins[0], file.Spins[1])
+	}
 	for v := 0; v < file.Model.Variables() && !w.keepsNames; v++ {
 		if file.Model.Name(v) != "" || file.Model.LabelNames(v) != nil {
 			w.notef("the names of variables and labels are not written")
@@ -46,6 +49,7 @@ type writer struct {
 	model      *mrf.Model // the source's, or its exact form
 	maximise   bool       // the direction to write
 	keepsNames bool
+	keepsSpins bool
 	notes      []string
 }
 
@@ -81,6 +85,15 @@ func exactRange(model *mrf.Model) (least, most int64) {
 		least, most = mrf.AddExact(least, low), mrf.AddExact(most, high)
 	}
 	return least, most
+}
+
+// exactSize returns the sum of each factor's largest allowed cost, without sign.
+func exactSize(model *mrf.Model) (size int64) {
+	for f := range model.Factors() {
+		low, high := tableRange(model.TableOf(f).ExactCosts(), mrf.Forbidden)
+		size = mrf.AddExact(size, max(-low, high))
+	}
+	return size
 }
 
 func tableRange[T int64 | float64](costs []T, forbidden T) (low, high T) {

@@ -8,11 +8,16 @@ import (
 	"github.com/taut-mrf/taut/mrf"
 )
 
+// maxWrittenDecimals is the most that toulbar2 reads.
+const maxWrittenDecimals = 17
+
 // makeExact replaces the model by one with exact costs, in as few decimals as
 // will do, and returns those decimals.
 func (w *writer) makeExact() (decimals int, err error) {
 	from := w.model
+	// Fractions too long for other solvers' sums are rounded like float64 costs.
 	decimals, exact := from.Exact()
+	exact = exact && (decimals == 0 || limitBinds(from) || decimals <= maxWrittenDecimals && exactSize(from) <= 1e17)
 	if !exact {
 		if decimals, err = w.chooseDecimals(); err != nil {
 			return 0, err
@@ -29,12 +34,14 @@ func (w *writer) makeExact() (decimals int, err error) {
 			tables[id] = slices.Clone(table.ExactCosts())
 			continue
 		}
-		for _, cost := range table.Costs() {
-			tables[id] = append(tables[id], saturated(math.Round(cost*unit)))
+		for i := range table.Size() {
+			tables[id] = append(tables[id], saturated(math.Round(table.Cost(i)*unit)))
 		}
 	}
-	limit := from.ExactLimit()
-	if !exact && limitBinds(from) {
+	limit := int64(mrf.Forbidden)
+	if exact {
+		limit = from.ExactLimit()
+	} else if limitBinds(from) {
 		limit = saturated(math.Ceil(from.Limit() * unit))
 	}
 
@@ -99,8 +106,8 @@ func (w *writer) chooseDecimals() (int, error) {
 	whole := true
 	for f := range w.model.Factors() {
 		high, low := 0.0, math.Inf(1)
-		for _, cost := range w.model.TableOf(f).Costs() {
-			if size := math.Abs(cost); size > 0 && !math.IsInf(size, 1) {
+		for i := range w.model.TableOf(f).Size() {
+			if size := math.Abs(w.model.TableOf(f).Cost(i)); size > 0 && !math.IsInf(size, 1) {
 				high, low, whole = max(high, size), min(low, size), whole && size == math.Trunc(size)
 			}
 		}
@@ -111,7 +118,7 @@ func (w *writer) chooseDecimals() (int, error) {
 	if whole && total < mrf.MaxExact {
 		return 0, nil
 	}
-	decimals := int(min(math.Floor(14-math.Log10(largest)), math.Floor(16-math.Log10(total)), mrf.MaxDecimals))
+	decimals := int(min(math.Floor(14-math.Log10(largest)), math.Floor(16-math.Log10(total)), maxWrittenDecimals))
 	slices.Sort(smallest)
 	if typical := smallest[len(smallest)/2]; decimals < 0 || math.Pow10(-decimals) > 1e-5*typical {
 		return 0, fmt.Errorf("costs from %.3g to %.3g: at one scale, they do not fit in 64 bits", typical, largest)
@@ -123,8 +130,8 @@ func (w *writer) noteRounding(from *mrf.Model) {
 	total := 0.0
 	for f := range from.Factors() {
 		worst := 0.0
-		for i, cost := range from.TableOf(f).Costs() {
-			if !math.IsInf(cost, 1) {
+		for i := range from.TableOf(f).Size() {
+			if cost := from.TableOf(f).Cost(i); !math.IsInf(cost, 1) {
 				worst = max(worst, math.Abs(cost-w.model.TableOf(f).Cost(i)))
 			}
 		}

@@ -14,17 +14,16 @@ import (
 func prepareLP(w *writer) (func(), error) {
 	model := w.model
 	decimals, exact := model.Exact()
-	limit := ""
-	switch {
-	case !limitBinds(model):
-	case exact:
-		limit = Decimal(max(model.ExactLimit(), -mrf.MaxExact-1)-1, decimals)
-	default:
+	limited := limitBinds(model)
+	if limited && !exact {
 		return nil, errInexactLimit
+	}
+	if limited && max(model.ExactLimit(), -max(model.ExactLimit(), -mrf.MaxExact)) > 1e9 {
+		w.notef("the limit on the total has more digits than MILP solvers resolve: check their answer with taut verify")
 	}
 	return func() {
 		w.printf("%s\n objective:\n", map[bool]string{false: "Minimize", true: "Maximize"}[w.maximise])
-		w.printCosts(w.sign())
+		w.printCosts(w.sign(), decimals)
 		w.printf("Subject To\n constant: one = 1\n")
 		for v := range model.Variables() {
 			w.printf(" choose%d:\n", v)
@@ -36,10 +35,10 @@ func prepareLP(w *writer) (func(), error) {
 		for f := range model.Factors() {
 			w.printMarginals(f)
 		}
-		if limit != "" {
+		if limited { // in whole units, which no tolerance blurs
 			w.printf(" limit:\n")
-			w.printCosts(1)
-			w.printf("  <= %s\n", limit)
+			w.printCosts(1, 0)
+			w.printf("  <= %d\n", max(model.ExactLimit(), -mrf.MaxExact-1)-1)
 		}
 		w.printf("Binary\n")
 		for v := range model.Variables() {
@@ -51,8 +50,8 @@ func prepareLP(w *writer) (func(), error) {
 	}, nil
 }
 
-func (w *writer) printCosts(sign int64) {
-	decimals, exact := w.model.Exact()
+func (w *writer) printCosts(sign int64, decimals int) {
+	_, exact := w.model.Exact()
 	w.printf("  0 one\n")
 	for f := range w.model.Factors() {
 		table := w.model.TableOf(f)

@@ -133,7 +133,7 @@ func (w *writer) printTerms(p *polynomial, base int, linearDivisor, pairDivisor 
 
 // noteFlip says so if label 0 stands for the other spin in the format written.
 func (w *writer) noteFlip(p *polynomial, spinOfZero int) {
-	if p.divisor == 4 && w.source.Spins != nil && w.source.Spins[0] != spinOfZero {
+	if w.keepsSpins = p.divisor == 4; w.keepsSpins && w.source.Spins != nil && w.source.Spins[0] != spinOfZero {
 		w.notef("label 0 is the spin %+d in %s: labels keep their energies, so all spins flip", spinOfZero, w.format)
 	}
 }

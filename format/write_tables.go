@@ -26,20 +26,21 @@ func (w *writer) printScope(f int) {
 // prepareUAI also serves LG, which keeps float64 costs exactly.
 func prepareUAI(w *writer) (func(), error) {
 	model := w.model
-	_, exact := model.Exact()
-	forbids := false
+	if decimals, exact := model.Exact(); exact && decimals == 0 && exactSize(model) > 1<<53 {
+		return nil, errors.New("every digit of whole costs that add up past 2^53: write wcsp or cfn")
+	}
+	forbids, largest := false, 0.0
 	for f := range model.Factors() {
-		table := model.TableOf(f)
-		for i := range table.Size() {
-			switch cost := table.Cost(i); {
-			case math.IsInf(cost, 1):
+		for i := range model.TableOf(f).Size() {
+			if cost := model.TableOf(f).Cost(i); math.IsInf(cost, 1) {
 				forbids = true
-			case w.format == UAI && math.Abs(cost) > 700:
+			} else if largest = max(largest, math.Abs(cost)); w.format == UAI && largest > 700 {
 				return nil, fmt.Errorf("the cost %v of factor %d, which is out of range as a probability: write LG", cost, f)
-			case exact && max(table.ExactCosts()[i], -table.ExactCosts()[i]) > 1<<53:
-				return nil, fmt.Errorf("every digit of the cost %v of factor %d: write wcsp or cfn", cost, f)
 			}
 		}
+	}
+	if w.format == UAI && largest > 0 && largest < 1e-4 {
+		w.notef("costs this small lose digits as probabilities: each changes by up to 2e-16, which LG avoids")
 	}
 	if forbids && w.format == LG {
 		w.notef("forbidden entries are written as -inf, which toulbar2 misreads: for it, write uai or cfn")
@@ -161,10 +162,10 @@ func prepareCFN(w *writer) (func(), error) {
 		return nil, err
 	}
 	// toulbar2 loses the sign of a bound between −1 and 0, so keep a free one clear of that.
-	if limit != model.ExactLimit() {
-		limit = max(limit, int64(math.Pow10(decimals)))
+	if one := int64(math.Pow10(decimals)); limit != model.ExactLimit() && -one < w.sign()*limit && w.sign()*limit < 0 {
+		limit = max(0, -w.sign()*one)
 	}
-	if max(limit, -limit, least, -least) > maxDigits/4 {
+	if max(limit, -limit, exactSize(model)) > maxDigits/4 {
 		return nil, errTooLarge
 	}
 	w.keepsNames = namesSuitCFN(w.source)
@@ -196,7 +197,12 @@ func prepareCFN(w *writer) (func(), error) {
 			w.printf("\"f%d\": {\"scope\": [", f)
 			w.list(len(scope), ", ", func(i int) string { return strconv.Itoa(int(scope[i])) })
 			w.printf("], \"costs\": [")
-			w.list(len(costs), ", ", func(i int) string { return number(min(costs[i], never) - moved) })
+			w.list(len(costs), ", ", func(i int) string {
+				if costs[i] == mrf.Forbidden {
+					return number(max(never-moved, limit))
+				}
+				return number(costs[i] - moved)
+			})
 			w.printf("]}")
 		}
 		w.printf("}}\n")

@@ -216,3 +216,23 @@ func moderate(model *mrf.Model) bool {
 	}
 	return largest > 1e-2 && largest < 100
 }
+
+func TestFloatsWrittenOutInFullConvert(t *testing.T) {
+	file := read(t, "m.coo", "# vartype=BINARY\n0 0 0.30000000000000004\n0 1 -2\n")
+	for _, format := range []Format{UAI, LG, CFN, QPBO, BiqMac, QUBO, COO} {
+		var text strings.Builder
+		if _, err := Write(&text, file, format); err != nil {
+			t.Fatal(err)
+		}
+		if again, err := readAs(format, text.String()); err != nil || math.Abs(again.Model.Energy([]int{1, 1})+1.7) > 1e-12 {
+			t.Errorf("%s: %v, for\n%s", format, err, &text)
+		}
+	}
+}
+
+func TestDroppingTheLimitKeepsOnlyCostsThatReachIt(t *testing.T) {
+	model, err := read(t, "m.cfn", "{{a <10} [3] {{[] [8]} {[0] [0 5 10]}}}").Model.WithoutLimit()
+	if err != nil || model.Energy([]int{1}) != 13 || !math.IsInf(model.Energy([]int{2}), 1) {
+		t.Errorf("got %v, %v, %v", model.Energy([]int{1}), model.Energy([]int{2}), err)
+	}
+}

@@ -28,7 +28,7 @@ program for a MILP solver. It may end in .gz, .xz or .zst. "-" writes stdout.
 	}
 	command.Flags().SortFlags = false
 	command.Flags().StringVar((*string)(&to), "to", "", "write the format `NAME`, whatever OUT's suffix: those of --format, or lp")
-	command.Flags().BoolVar(&dropLimit, "drop-limit", false, "allow labellings whose total is past a WCSP or CFN file's bound")
+	command.Flags().BoolVar(&dropLimit, "drop-limit", false, "ignore a WCSP or CFN bound on the total; single costs that reach it stay forbidden")
 	flags.register(command.Flags())
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if err := flags.resolve(command, args[0], ""); err != nil {

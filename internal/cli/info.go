@@ -52,7 +52,7 @@ func infoCommand() *cobra.Command {
 		warn(command.ErrOrStderr(), in.Warnings)
 		report := infoReport{
 			Format: in.Format, Maximise: in.Maximise, Survey: survey.Of(in.Model, in.factors),
-			Limit: number(in.Objective(in.Model.Limit())), Memory: taut.Memory(in.Model), Evidence: flags.evidenceUsed(),
+			Limit: in.limit(), Memory: taut.Memory(in.Model), Evidence: flags.evidenceUsed(),
 		}
 		if _, report.Exact = in.Model.Exact(); asJSON {
 			return failed(printJSON(command.OutOrStdout(), report))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -113,6 +114,13 @@ func (in *inputFlags) read() (*input, error) {
 		return nil, err
 	}
 	loaded.observed = len(evidence)
+	needed := int64(0)
+	for _, seen := range evidence { // each becomes a table, which is copied once
+		needed += 16 * int64(file.Model.Labels(seen.Variable))
+	}
+	if needed > in.options.MemoryLimit {
+		return nil, fmt.Errorf("%s: the evidence needs %s, which is past the memory limit", in.evidence, humanize.IBytes(uint64(needed)))
+	}
 	file.Model, err = file.Model.Given(evidence)
 	return loaded, err
 }

@@ -139,8 +139,8 @@ func explain(in *input, result taut.Result) string {
 		return "the method had nothing left to try"
 	case result.Status == taut.Optimal:
 		return "proved"
-	case !math.IsInf(in.Model.Limit(), 1):
-		return "proved that no labelling is better than the file's bound, " + readable(in.Objective(in.Model.Limit()), 12)
+	case in.limit() != nil:
+		return "proved that no labelling is better than the file's bound, " + in.limit().String()
 	}
 	return "proved that no labelling is allowed"
 }

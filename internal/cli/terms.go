@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/taut-mrf/taut/format"
+	"github.com/taut-mrf/taut/mrf"
 )
 
 // userTerms is a labelling as the model's file would put it.
@@ -83,11 +84,24 @@ func (in *input) score(labels []int, inexact func(float64) *json.Number) (energy
 		return inexact(value), inexact(in.Objective(value))
 	}
 	value := in.Model.ExactEnergy(labels)
-	energy = new(json.Number(format.Decimal(value, decimals)))
-	if in.Maximise {
-		value = -value
+	return new(json.Number(format.Decimal(value, decimals))), in.exactObjective(value)
+}
+
+// limit returns the file's bound on the objective, or nil if it has none.
+func (in *input) limit() *json.Number {
+	limit := in.Model.ExactLimit()
+	if limit == mrf.Forbidden {
+		return number(in.Objective(in.Model.Limit()))
 	}
-	return energy, new(json.Number(format.Decimal(value, decimals)))
+	return in.exactObjective(limit)
+}
+
+func (in *input) exactObjective(energy int64) *json.Number {
+	if in.Maximise {
+		energy = -energy
+	}
+	decimals, _ := in.Model.Exact()
+	return new(json.Number(format.Decimal(energy, decimals)))
 }
 
 func (in *input) objectiveName() string {

@@ -88,5 +88,5 @@ func (in *inputFlags) whyForbidden(loaded *input, labels []int) string {
 		}
 		return fmt.Sprintf("factor %d does not allow {%s}", f, strings.Join(chosen, ", "))
 	}
-	return fmt.Sprintf("its total is no better than the file's bound, %s", readable(loaded.Objective(model.Limit()), 17))
+	return fmt.Sprintf("its total is no better than the file's bound, %s", *loaded.limit())
 }
