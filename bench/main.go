@@ -107,14 +107,21 @@ func (r *ratios) add(peer, taut float64) string {
 		return ""
 	}
 	*r = append(*r, peer/taut)
-	return fmt.Sprintf("%.1f", peer/taut)
+	return ratio(peer / taut)
+}
+
+func ratio(x float64) string {
+	if x < 0.05 {
+		return fmt.Sprintf("%.2f", x)
+	}
+	return fmt.Sprintf("%.1f", x)
 }
 
 func (r ratios) String() string {
 	if len(r) == 0 {
 		return "none"
 	}
-	return fmt.Sprintf("%.1fx over %d (least %.1fx)", geometricMean(r), len(r), slices.Min(r))
+	return fmt.Sprintf("%.1fx over %d (least %sx)", geometricMean(r), len(r), ratio(slices.Min(r)))
 }
 
 func geometricMean(values []float64) float64 {

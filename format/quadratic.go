@@ -18,6 +18,7 @@ type termReader struct {
 	decimalReader
 	base      int // the first variable's number
 	variables int
+	declared  int // terms; only ever used to reserve less
 	terms     []term
 }
 
@@ -43,7 +44,7 @@ func spinTables(spins []int, pairFactor int64) tables {
 }
 
 func newTermReader(base *reader, firstVariable int) *termReader {
-	return &termReader{decimalReader: decimalReader{reader: base}, base: firstVariable}
+	return &termReader{decimalReader: decimalReader{reader: base}, base: firstVariable, declared: mrf.MaxCount}
 }
 
 func readMaxCut(base *reader) {
@@ -82,6 +83,7 @@ func (r *termReader) readCounted(least int) (variables, terms int) {
 	terms = r.integer(the("the number of terms"), least, mrf.MaxCount)
 	r.variables = max(variables, -variables)
 	count := max(terms, -terms)
+	r.declared = count
 	for len(r.terms) < count && r.err == nil {
 		if r.peek() == 0 {
 			r.failf("found the end of the file after %d terms, but the header declares %d", len(r.terms), count)
@@ -103,7 +105,7 @@ func (r *termReader) readTerm(variables int) {
 	q := r.parseCost(token, the("a weight"))
 	r.reserve(2 * factorBytes)
 	if len(r.terms) == cap(r.terms) {
-		r.terms = slices.Grow(r.terms, 3*len(r.terms))
+		r.terms = slices.Grow(r.terms, min(3*len(r.terms), max(r.declared-len(r.terms), len(r.terms)/4)))
 	}
 	r.terms = append(r.terms, term{int32(i - r.base), int32(j - r.base), int32(min(line, math.MaxInt32)), q.places, q.digits})
 }
@@ -130,6 +132,7 @@ func readQUBO(base *reader) {
 	r.variables = r.integer(the("the number of variables"), 0, mrf.MaxCount)
 	diagonals := r.integer(the("the number of diagonal terms"), 0, mrf.MaxCount)
 	others := r.integer(the("the number of other terms"), 0, mrf.MaxCount)
+	r.declared = diagonals + others
 	found := 0
 	for more() {
 		r.readTerm(r.variables)
@@ -198,8 +201,9 @@ func (r *termReader) refuseRepeats() {
 	}
 }
 
-// Terms share a table for each of the first few weights, which covers ±1 models.
-const maxSharedWeights = 1 << 10
+// Terms share a table for each of the first distinct weights, which covers models
+// with ±1 or short whole weights.
+const maxSharedWeights = 1 << 15
 
 func (r *termReader) buildTerms(multiples tables) {
 	if r.variables > maxUnmentioned+2*len(r.terms) {
@@ -214,9 +218,9 @@ func (r *termReader) buildTerms(multiples tables) {
 		for range r.variables {
 			b.AddVariable(2)
 		}
-		b.Grow(len(r.terms), 2*len(r.terms))
 		var known [2]map[decimal]mrf.TableID // by arity
 		known[0], known[1] = map[decimal]mrf.TableID{}, map[decimal]mrf.TableID{}
+		b.Grow(len(r.terms), 2*len(r.terms))
 		for _, t := range r.terms {
 			q, scope, row := decimal{t.digits, t.places}, []int{int(t.i), int(t.j)}, multiples.pair[:]
 			if t.i == t.j {
