@@ -30,9 +30,8 @@ func (r *cfnReader) resolveSharing() []int {
 
 func (r *cfnReader) fill(b *costBuilder, owners []int) {
 	for v, labels := range r.labels {
-		if b.AddVariable(labels); r.names[v] != "" || r.valueNames[v] != nil {
-			b.SetNames(v, r.names[v], r.valueNames[v]...)
-		}
+		b.AddVariable(labels)
+		b.SetNames(v, r.names[v], r.valueNames[v]...)
 	}
 	if b.exact {
 		r.setExactLimit(b, owners)

@@ -68,10 +68,14 @@ func newSyntax(classes map[class]string) *syntax {
 var plainSyntax = newSyntax(map[class]string{comment: "#"})
 
 func newScanner(r io.Reader, name string) *scanner {
-	s := &scanner{name: name, syntax: plainSyntax, buffer: make([]byte, 0, bufferSize), lastLine: 1}
+	s := &scanner{name: name, syntax: plainSyntax, buffer: make([]byte, 0, bufferSize), lineEnd: []byte("\n"), lastLine: 1}
 	var plain io.Reader
 	plain, s.archive = decompress(r, name)
 	s.input = transform.NewReader(plain, unicode.BOMOverride(transform.Nop))
+	s.fill()
+	if cr := []byte("\r"); !bytes.Contains(s.buffer, s.lineEnd) && bytes.Contains(s.buffer, cr) {
+		s.lineEnd = cr
+	}
 	return s
 }
 
@@ -113,15 +117,10 @@ func (s *scanner) fail(err error) {
 	}
 }
 
-// fill reads on unless the longest token fits in what is not yet scanned.
+// fill drops the text that has been scanned, and reads on.
 func (s *scanner) fill() {
-	if s.exhausted || len(s.buffer)-s.next > maxToken {
-		return
-	}
-	if s.lineEnd != nil {
-		s.line() // while the last token is still in the buffer
-		s.countLines(s.next)
-	}
+	s.line() // while the last token is still in the buffer
+	s.countLines(s.next)
 	s.buffer = s.buffer[:copy(s.buffer, s.buffer[s.next:])]
 	s.next, s.counted = 0, 0
 	for len(s.buffer) < bufferSize && !s.exhausted {
@@ -131,16 +130,12 @@ func (s *scanner) fill() {
 			s.fail(err)
 		}
 	}
-	if s.lineEnd == nil {
-		if s.lineEnd = []byte("\n"); !bytes.Contains(s.buffer, s.lineEnd) && bytes.Contains(s.buffer, []byte("\r")) {
-			s.lineEnd = []byte("\r")
-		}
-	}
 }
 
-// more reports whether any text is left, and reads on if little is.
+// more reports whether any text is left. It reads on unless the longest token fits
+// in what is not yet scanned.
 func (s *scanner) more() bool {
-	if len(s.buffer)-s.next <= maxToken {
+	if !s.exhausted && len(s.buffer)-s.next <= maxToken {
 		s.fill()
 	}
 	return s.next < len(s.buffer)

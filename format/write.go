@@ -31,11 +31,8 @@ func Write(output io.Writer, file *File, format Format) (notes []string, err err
 	if file.Spins != nil && !w.keepsSpins {
 		w.notef("the spins %+d and %+d become the labels 0 and 1", file.Spins[0], file.Spins[1])
 	}
-	for v := 0; v < file.Model.Variables() && !w.keepsNames; v++ {
-		if file.Model.Name(v) != "" || file.Model.LabelNames(v) != nil {
-			w.notef("the names of variables and labels are not written")
-			break
-		}
+	if file.Model.HasNames() && !w.keepsNames {
+		w.notef("the names of variables and labels are not written")
 	}
 	emit()
 	return w.notes, w.out.Flush()

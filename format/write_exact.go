@@ -14,17 +14,17 @@ const maxWrittenDecimals = 17
 // makeExact replaces the model by one with exact costs, in as few decimals as
 // will do, and returns those decimals.
 func (w *writer) makeExact() (decimals int, err error) {
-	from := w.model
+	from, limited := w.model, limitBinds(w.model)
 	// Fractions too long for other solvers' sums are rounded like float64 costs.
 	decimals, exact := from.Exact()
-	exact = exact && (decimals == 0 || limitBinds(from) || decimals <= maxWrittenDecimals && exactSize(from) <= 1e17)
+	exact = exact && (decimals == 0 || limited || decimals <= maxWrittenDecimals && exactSize(from) <= 1e17)
 	if !exact {
 		if decimals, err = w.chooseDecimals(); err != nil {
 			return 0, err
 		}
-	}
-	if !exact && decimals > 0 && limitBinds(from) {
-		return 0, errInexactLimit
+		if decimals > 0 && limited {
+			return 0, errInexactLimit
+		}
 	}
 	unit := math.Pow10(decimals)
 	tables := make([][]int64, from.Tables())
@@ -41,7 +41,7 @@ func (w *writer) makeExact() (decimals int, err error) {
 	limit := int64(mrf.Forbidden)
 	if exact {
 		limit = from.ExactLimit()
-	} else if limitBinds(from) {
+	} else if limited {
 		limit = saturated(math.Ceil(from.Limit() * unit))
 	}
 

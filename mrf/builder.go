@@ -85,6 +85,10 @@ func (b *Builder) SetNames(v int, name string, labels ...string) {
 		b.failf("variable %d has %d labels, but %d label names", v, b.model.Labels(v), len(labels))
 		return
 	}
+	if name == "" && len(labels) == 0 {
+		delete(b.model.names, v)
+		return
+	}
 	if b.model.names == nil {
 		b.model.names = map[int]naming{}
 	}

@@ -50,6 +50,9 @@ func (m *Model) Variables() int { return len(m.labels) }
 // Labels returns the number of labels of variable v.
 func (m *Model) Labels(v int) int { return int(m.labels[v]) }
 
+// HasNames reports whether any variable or label has a name.
+func (m *Model) HasNames() bool { return len(m.names) > 0 }
+
 // Name returns the name of variable v, or "" if it has none.
 func (m *Model) Name(v int) string { return m.names[v].variable }
 

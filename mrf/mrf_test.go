@@ -35,7 +35,7 @@ func TestEnergy(t *testing.T) {
 			t.Errorf("%v has energy %v, want %v", labels, got, want)
 		}
 	}
-	if model.Name(x) != "switch" || !slices.Equal(model.LabelNames(x), []string{"off", "on"}) || model.Name(y) != "" {
+	if model.Name(x) != "switch" || !slices.Equal(model.LabelNames(x), []string{"off", "on"}) || model.Name(y) != "" || !model.HasNames() {
 		t.Errorf("names are %q %q %q", model.Name(x), model.LabelNames(x), model.Name(y))
 	}
 	if _, err := b.Build(); err == nil {

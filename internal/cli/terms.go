@@ -31,24 +31,14 @@ func (a assignment) MarshalJSON() ([]byte, error) {
 	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
 
-func (in *input) hasNames() bool {
-	for v := range in.Model.Variables() {
-		if in.Model.Name(v) != "" || in.Model.LabelNames(v) != nil {
-			return true
-		}
-	}
-	return false
-}
-
 func (in *input) userTerms(labels []int) (terms userTerms) {
-	named := in.hasNames()
 	for v, label := range labels {
 		switch names := in.Model.LabelNames(v); {
 		case in.Spins != nil:
 			terms.Spins = append(terms.Spins, in.Spins[label])
 		case names != nil:
 			terms.Assignment = append(terms.Assignment, [2]any{in.VariableName(v), names[label]})
-		case named:
+		case in.Model.HasNames():
 			terms.Assignment = append(terms.Assignment, [2]any{in.VariableName(v), label})
 		}
 	}

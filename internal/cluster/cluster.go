@@ -27,8 +27,8 @@ type candidate struct {
 	work  int64
 }
 
-// Choose returns new clusters for the state. It also
-// reports whether the budgets left room for all that qualify.
+// Choose returns new clusters for the state. It also reports whether the budgets
+// left room for all that qualify.
 func Choose(ctx context.Context, s *dual.State, req Request, random *rand.Rand) (cycles []dual.Cycle, all bool) {
 	p := s.Problem()
 	known := make(map[dual.Cycle]bool, len(s.Cycles()))
