@@ -1,12 +1,16 @@
 package taut_test
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/taut-mrf/taut"
 	"github.com/taut-mrf/taut/internal/testmodel"
+	"github.com/taut-mrf/taut/mrf"
 )
 
 // checkAgainstOptimum is the suite that every method must pass.
@@ -58,24 +62,42 @@ func TestEveryMethodAgreesWithBruteForce(t *testing.T) {
 				sample := testmodel.Draw(seed)
 				best := testmodel.Optimum(sample.Model)
 				for _, method := range taut.Methods() {
-					solveAndCheck(t, seed, sample, best, method)
+					solveAndCheck(t, sample, best, taut.Options{Method: method, Seed: seed, Schedule: schedule(seed, sample).For(method)})
 				}
 			}
 		})
 	}
 }
 
-func solveAndCheck(t *testing.T, seed uint64, sample testmodel.Sample, best []int, method string) {
+// schedule is the default for half the seeds. The others tighten early, before the
+// local relaxation can solve the model, and some take the paper's steps.
+func schedule(seed uint64, sample testmodel.Sample) taut.Schedule {
+	early := taut.Schedule{FirstIterations: 3, RoundIterations: 8, Rounds: 6, Projection: []string{"k", "full"}[seed/4%2]}
+	switch seed % 4 {
+	case 0:
+		early.Step = cmp.Or(sample.Unit, 1)
+	case 1:
+	default:
+		return taut.Schedule{}
+	}
+	return early
+}
+
+func solveAndCheck(t *testing.T, sample testmodel.Sample, best []int, options taut.Options) taut.Result {
 	t.Helper()
-	options := taut.Options{Method: method, Seed: seed, Progress: func(s taut.Snapshot) {
+	seed, method := options.Seed, options.Method
+	options.Progress = func(s taut.Snapshot) {
 		if err := checkAgainstOptimum(sample, best, s.Result(taut.Interrupted)); err != nil {
 			t.Errorf("seed %d, %s, in progress: %v", seed, method, err)
 		}
-	}}
+	}
 	if seed%5 == 0 {
 		options.Start = make([]int, sample.Variables())
 	}
 	result, err := taut.Solve(t.Context(), sample.Model, options)
+	if errors.Is(err, taut.ErrUnsuited) && needsPairs(method) && arity(sample.Model) > 2 {
+		return result
+	}
 	if err == nil {
 		err = checkAgainstOptimum(sample, best, result)
 	}
@@ -85,4 +107,16 @@ func solveAndCheck(t *testing.T, seed uint64, sample testmodel.Sample, best []in
 	if method == "auto" && result.StoppedBy != taut.Proof {
 		t.Errorf("seed %d: auto ended %s on a tiny model, with gap %v", seed, result.Status, result.Gap())
 	}
+	return result
+}
+
+func needsPairs(method string) bool {
+	return method == "subgradient" || strings.HasPrefix(method, "bpsp")
+}
+
+func arity(model *mrf.Model) (arity int) {
+	for f := range model.Factors() {
+		arity = max(arity, len(model.Scope(f)))
+	}
+	return arity
 }

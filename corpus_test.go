@@ -13,7 +13,7 @@ import (
 )
 
 // mustProve lists the parts of the corpus that auto proves.
-var mustProve = []string{"alignment/", "dong/n30", "formats/1", "formats/pedigree", "protein/", "relational/", "segmentation/"}
+var mustProve = []string{"alignment/", "dong/n30", "formats/1", "formats/pedigree", "protein/", "relational/", "segmentation/", "spinglass/planar"}
 
 // The corpus lists toulbar2's figure, which counts the least entry of three tables
 // twice. HiGHS, and toulbar2 on the same model as LG, find this one.
@@ -47,7 +47,10 @@ func checkEntry(t *testing.T, entry corpus.Entry) {
 		t.Fatal(err)
 	}
 	for _, method := range taut.Methods() {
-		options, needsProof := taut.Options{Method: method, TimeLimit: time.Second / 2}, false
+		if needsPairs(method) && arity(model) > 2 {
+			continue
+		}
+		options, needsProof := taut.Options{Method: method, TimeLimit: time.Second / 4}, false
 		for _, prefix := range mustProve {
 			if method == "auto" && strings.HasPrefix(filepath.ToSlash(entry.Name), prefix) {
 				options.TimeLimit, needsProof = 0, true

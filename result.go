@@ -32,6 +32,8 @@ const (
 	TimeLimit   Stop = "time_limit" // Options.TimeLimit, or the context's deadline
 	Interrupted Stop = "interrupt"  // the context was cancelled
 	Stalled     Stop = "stall"      // the method had nothing left to try
+
+	ScheduleEnded Stop = "schedule" // Schedule.Iterations or Schedule.Rounds
 )
 
 // StoppedBy returns why a solve under ctx ended short of its goal.
@@ -55,6 +57,8 @@ type Snapshot struct {
 	// Bound is at most the energy of every labelling.
 	Bound   float64
 	Elapsed time.Duration
+	// Iterations counts the sweeps of message passing, and the subgradient steps.
+	Iterations int
 }
 
 // Gap returns Energy − Bound. It is NaN for a model proved infeasible.

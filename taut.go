@@ -45,6 +45,8 @@ type Options struct {
 	// Start is a labelling to begin from, or nil. The result is never worse.
 	// One that the model forbids serves as a hint.
 	Start []int
+	// Schedule overrides the course of a method.
+	Schedule Schedule
 	// Progress, if not nil, is called on Solve's goroutine whenever the
 	// labelling or the bound improves. It should return quickly.
 	Progress func(Snapshot)
@@ -73,13 +75,21 @@ func (o *Options) Check() error {
 	case o.Threads < 0 || o.Threads > MaxThreads:
 		return fmt.Errorf("%d threads: choose 1 to %d, or 0 for one per core", o.Threads, MaxThreads)
 	}
-	return nil
+	return o.Schedule.check(o.Method)
+}
+
+// ErrUnsuited is wrapped by the error for a model that the method cannot take.
+var ErrUnsuited = method.ErrUnsuited
+
+func methodNamed(name string) method.Method {
+	return method.All()[max(0, slices.Index(Methods(), name))]
 }
 
 // Solve minimises the model's energy. When ctx ends it finishes the pass over the
 // model that it is in, and returns the best that it has. That is no error: errors
-// are for invalid arguments, and for models too large for the memory limit. Any
-// number of calls may run at once, on one model or several.
+// are for invalid arguments, and for models that the method cannot take or that
+// are too large for the memory limit. Any number of calls may run at once, on one
+// model or several.
 func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, error) {
 	started := time.Now()
 	if model == nil {
@@ -104,7 +114,7 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 	}
 
 	snapshot := func(r *record.Record) Snapshot {
-		return Snapshot{Labels: r.Labels(), Energy: r.Energy(), Bound: r.Bound(), Elapsed: time.Since(started)}
+		return Snapshot{Labels: r.Labels(), Energy: r.Energy(), Bound: r.Bound(), Iterations: r.Iterations(), Elapsed: time.Since(started)}
 	}
 	scale := problem.NewScale(model)
 	best := record.New(scale, options.Gap, func(r *record.Record) {
@@ -116,11 +126,13 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 		best.Offer(slices.Clone(options.Start))
 	}
 	if ctx.Err() == nil {
-		chosen := method.All()[max(0, slices.Index(Methods(), options.Method))]
-		chosen.Run(ctx, method.Job{
-			Problem: problem.New(scale), Record: best, Start: options.Start,
+		err := methodNamed(options.Method).Solve(ctx, method.Job{
+			Problem: problem.New(scale), Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule),
 			Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
 		})
+		if err != nil {
+			return Result{}, err
+		}
 	}
 
 	switch last := snapshot(best); {
@@ -128,6 +140,8 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 		return last.Result(Proof), nil
 	case best.Done():
 		return last.Result(GapReached), nil
+	case best.Left() <= 0:
+		return last.Result(ScheduleEnded), nil
 	default:
 		return last.Result(StoppedBy(ctx)), nil
 	}

@@ -81,7 +81,7 @@ func TestProofsFollowTheModelsScale(t *testing.T) {
 			}),
 		} {
 			for _, method := range taut.Methods() {
-				result := solve(t.Context(), t, variant, taut.Options{Method: method})
+				result := solve(t.Context(), t, variant, taut.Options{Method: method, Schedule: taut.Schedule{Rounds: 4}.For(method)})
 				got := model.Energy(result.Labels[:model.Variables()])
 				if result.Status == taut.Optimal && got > want+2e-4 || method == "auto" && result.Status != taut.Optimal {
 					t.Errorf("seed %d, %s, %s: %s at %v, and the optimum is %v", seed, name, method, result.Status, got, want)
@@ -127,7 +127,7 @@ func TestDivergingBoundProvesInfeasibility(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, method := range taut.Methods() {
+	for _, method := range slices.DeleteFunc(taut.Methods(), needsPairs) {
 		if result := solve(t.Context(), t, model, taut.Options{Method: method}); result.Status != taut.Infeasible {
 			t.Errorf("%s: %s", method, result.Status)
 		}

@@ -2,20 +2,20 @@
 // tables of docs/benchmarks.md. It rescores every labelling and checks every
 // bound, and exits 1 if one of taut's is wrong.
 //
-//	go run ./bench [flags] proofs|ascent|dong|read ...
+//	go run ./bench [flags] proofs|ascent|dong|read|matching|planar|bpsp ...
 package main
 
 import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/taut-mrf/taut/internal/corpus"
@@ -47,9 +47,12 @@ func run() (err error) {
 	flag.IntVar(&b.repeats, "repeats", 5, "runs of under a second are done this often, and the median counts")
 	flag.IntVar(&b.seeds, "seeds", 30, "fresh Dong grids per setting")
 	flag.Parse()
-	tables := map[string]func() error{"proofs": b.proofs, "ascent": b.ascent, "dong": b.dong, "read": b.read}
+	tables := map[string]func() error{
+		"proofs": b.proofs, "ascent": b.ascent, "dong": b.dong, "read": b.read,
+		"matching": b.matching, "planar": b.planar, "bpsp": b.bpsp,
+	}
 	if flag.NArg() == 0 || *dir == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return tables[name] == nil }) {
-		return fmt.Errorf("set %s, and name tables among proofs, ascent, dong and read", corpus.Variable)
+		return fmt.Errorf("set %s, and name tables among %v", corpus.Variable, slices.Sorted(maps.Keys(tables)))
 	}
 	pattern, err := regexp.Compile(*match)
 	if err != nil {
@@ -84,13 +87,6 @@ func run() (err error) {
 	}
 	return nil
 }
-
-func header(columns ...string) {
-	row(columns...)
-	fmt.Println(strings.Repeat("|---", len(columns)) + "|")
-}
-
-func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
 
 func seconds(s float64) string {
 	if math.IsInf(s, 1) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/taut-mrf/taut/format"
+	"github.com/taut-mrf/taut/internal/study"
 	"github.com/taut-mrf/taut/mrf"
 )
 
@@ -17,14 +18,14 @@ import (
 // corpus's largest, and a random one in each format, then one ten times its size.
 func (b *bench) read() error {
 	const large = 10e6
-	header("File", "MB", "toulbar2", "taut", "Speed-up", "MB", "taut")
+	study.Header("File", "MB", "toulbar2", "taut", "Speed-up", "MB", "taut")
 	for _, entry := range b.entries {
 		if megabytes(entry.Path) >= large/1e6 {
 			cells, err := b.compareReading(entry.Path)
 			if err != nil {
 				return err
 			}
-			row(slices.Concat([]string{entry.Name}, cells, []string{"", ""})...)
+			study.Row(slices.Concat([]string{entry.Name}, cells, []string{"", ""})...)
 		}
 	}
 	for _, c := range []struct {
@@ -47,7 +48,7 @@ func (b *bench) read() error {
 		if err != nil {
 			return err
 		}
-		row(slices.Concat([]string{"random" + c.suffix}, cells, []string{fmt.Sprintf("%.0f", megabytes(path)), seconds(larger)})...)
+		study.Row(slices.Concat([]string{"random" + c.suffix}, cells, []string{fmt.Sprintf("%.0f", megabytes(path)), seconds(larger)})...)
 		if err := os.Remove(path); err != nil {
 			return err
 		}

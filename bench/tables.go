@@ -11,6 +11,7 @@ import (
 
 	"github.com/taut-mrf/taut/format"
 	"github.com/taut-mrf/taut/internal/corpus"
+	"github.com/taut-mrf/taut/internal/study"
 )
 
 // contender is a solver under the name that faults are reported by.
@@ -61,7 +62,7 @@ func shortName(entry corpus.Entry) string {
 // proofs compares the time to a proof with the best peer setting known for each
 // model, and with toulbar2's defaults.
 func (b *bench) proofs() error {
-	header("Model", "taut", "One thread", "Best peer", "Its time", "Speed-up", "toulbar2 defaults")
+	study.Header("Model", "taut", "One thread", "Best peer", "Its time", "Speed-up", "toulbar2 defaults")
 	var faster, alone ratios
 	var proved [3]int
 	for _, entry := range b.entries {
@@ -83,7 +84,7 @@ func (b *bench) proofs() error {
 		}
 		best := min(times[2], times[3])
 		alone.add(best, times[1])
-		row(shortName(entry), cell(0), cell(1), entry.Prover, cell(2), faster.add(best, times[0]), cell(3))
+		study.Row(shortName(entry), cell(0), cell(1), entry.Prover, cell(2), faster.add(best, times[0]), cell(3))
 		for i, time := range []float64{times[0], best, times[3]} {
 			if !math.IsInf(time, 1) {
 				proved[i]++
@@ -101,7 +102,7 @@ func (b *bench) ascent() error {
 	if b.peer("srmp") == nil {
 		return errors.New("the ascent table needs srmp-uai on PATH")
 	}
-	header("Model", "Level", "SRMP", "trws", "Speed-up", "auto above the level by")
+	study.Header("Model", "Level", "SRMP", "trws", "Speed-up", "auto above the level by")
 	families, order := map[string]*ratios{}, []string{}
 	for _, entry := range b.entries {
 		if kind, _ := format.Of(entry.Path); kind != format.UAI && kind != format.LG {
@@ -119,18 +120,13 @@ func (b *bench) ascent() error {
 			return fmt.Errorf("srmp-uai printed no bound for %s", entry.Name)
 		}
 		level := peer.bound - 1e-3*(peer.bound-peer.trace[0].bound) - 1e-6 // it prints 7 decimals
-		reached := func(o outcome) float64 {
-			if i := slices.IndexFunc(o.trace, func(p point) bool { return p.bound >= level }); i >= 0 {
-				return o.trace[i].seconds
-			}
-			return math.Inf(1)
-		}
+		reached := reaches(level)
 		family := filepath.Dir(entry.Name)
 		if families[family] == nil {
 			families[family], order = &ratios{}, append(order, family)
 		}
 		ours, theirs := reached(median(runs[1], reached)), reached(median(runs[2], reached))
-		row(shortName(entry), fmt.Sprintf("%.3f", level), seconds(theirs), seconds(ours),
+		study.Row(shortName(entry), fmt.Sprintf("%.3f", level), seconds(theirs), seconds(ours),
 			families[family].add(theirs, ours), fmt.Sprintf("%.3g", runs[0][0].bound-level))
 	}
 	fmt.Println()
@@ -140,18 +136,28 @@ func (b *bench) ascent() error {
 	return nil
 }
 
+// reaches returns the time at which a run first had a bound of at least level.
+func reaches(level float64) func(outcome) float64 {
+	return func(o outcome) float64 {
+		if i := slices.IndexFunc(o.trace, func(p point) bool { return p.bound >= level }); i >= 0 {
+			return o.trace[i].seconds
+		}
+		return math.Inf(1)
+	}
+}
+
 // dong compares proofs with SRMP's on grids of all three settings, freshly drawn.
 func (b *bench) dong() error {
-	header("Labels, coupling", "Proved by SRMP", "by taut", "by SRMP alone", "SRMP", "taut", "Speed-up", "One thread")
+	study.Header("Labels, coupling", "Proved by SRMP", "by taut", "by SRMP alone", "SRMP", "taut", "Speed-up", "One thread")
 	const firstSeed = 1000
-	for _, setting := range [][2]string{{"3", "2"}, {"4", "2"}, {"4", "8"}} {
+	for _, setting := range study.DongSettings() {
 		var faster, alone ratios
 		var ours, theirs []float64
 		missed := 0
 		for seed := firstSeed; seed < firstSeed+b.seeds; seed++ {
 			entry := corpus.Entry{Name: fmt.Sprint("seed ", seed), Path: filepath.Join(b.dir, "dong.LG"), Best: math.Inf(1)}
-			if err := exec.Command(b.taut, "generate", "dong", "--size", "30", "--labels", setting[0],
-				"--coupling", setting[1], "--seed", fmt.Sprint(seed), "-o", entry.Path).Run(); err != nil {
+			if err := exec.Command(b.taut, "generate", "dong", "--size", "30", "--labels", fmt.Sprint(setting.Labels),
+				"--coupling", fmt.Sprint(setting.Coupling), "--seed", fmt.Sprint(seed), "-o", entry.Path).Run(); err != nil {
 				return err
 			}
 			runs, err := b.race(entry, b.withPeers(b.tauts(), "srmp+squares"))
@@ -173,7 +179,7 @@ func (b *bench) dong() error {
 				return fmt.Errorf("%s: taut's bound is above SRMP's energy", entry.Name)
 			}
 		}
-		row(setting[0]+", "+setting[1], fmt.Sprint(len(theirs)), fmt.Sprint(len(ours)), fmt.Sprint(missed),
+		study.Row(fmt.Sprintf("%d, %g", setting.Labels, setting.Coupling), fmt.Sprint(len(theirs)), fmt.Sprint(len(ours)), fmt.Sprint(missed),
 			seconds(geometricMean(theirs)), seconds(geometricMean(ours)), faster.String(), alone.String())
 	}
 	return nil

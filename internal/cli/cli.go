@@ -40,13 +40,14 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		Use:   "taut",
 		Short: "Find the best labelling of a Markov random field, and prove how good it is",
 		Example: `  taut solve model.uai -o model.MPE
+  taut compare model.uai --methods trws,bpsp-sep --plot bounds.svg
   taut verify model.uai model.MPE
   taut convert model.wcsp model.lp
   taut generate dong --size 30 -o grid.LG`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(solveCommand(), verifyCommand(), infoCommand(), convertCommand(), generateCommand())
+	root.AddCommand(solveCommand(), compareCommand(), verifyCommand(), infoCommand(), convertCommand(), generateCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/taut-mrf/taut"
 	"github.com/taut-mrf/taut/format"
+	"github.com/taut-mrf/taut/internal/study"
 )
 
 const (
@@ -38,6 +39,7 @@ type monitor struct {
 	closed    bool
 	input     *input // nil while it is being read
 	best      taut.Snapshot
+	course    study.Course // only for a plot
 	traceFile *os.File
 	trace     *bufio.Writer
 	shown     int // the length of the live line
@@ -82,6 +84,9 @@ func (m *monitor) improved(best taut.Snapshot) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.best = best
+	if best.Elapsed = time.Since(m.started); m.flags.plot.path != "" && !m.closed {
+		m.course.Add(best)
+	}
 	if m.trace != nil {
 		cell := func(x float64) string {
 			if text := number(x); text != nil {
@@ -90,7 +95,7 @@ func (m *monitor) improved(best taut.Snapshot) {
 			return ""
 		}
 		fmt.Fprintf(m.trace, "%.6f,%s,%s,%s\n",
-			time.Since(m.started).Seconds(), cell(best.Energy), cell(best.Bound), cell(best.Gap()))
+			best.Elapsed.Seconds(), cell(best.Energy), cell(best.Bound), cell(best.Gap()))
 	}
 }
 
@@ -167,4 +172,11 @@ func (m *monitor) close(labels []int) (*input, error) {
 		m.trace = nil
 	}
 	return m.input, errors.Join(m.save(labels), traceErr)
+}
+
+// plot draws the course of the solve, once the monitor is closed.
+func (m *monitor) plot(result taut.Result) error {
+	m.course.Add(result.Snapshot)
+	f := m.flags
+	return f.plot.write(study.Panel(f.model, []study.Run{{Method: f.solver.Method, Course: m.course}}, f.plot.axis))
 }

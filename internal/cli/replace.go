@@ -41,9 +41,9 @@ func openForWriting(path string) (*os.File, error) {
 	return os.Create(path)
 }
 
-// checkReplaceable returns the error that replaceFile would begin with.
+// checkReplaceable returns the error that replaceFile would begin with. "" is no file.
 func checkReplaceable(path string) error {
-	if isStream(path) {
+	if path == "" || isStream(path) {
 		return nil
 	}
 	draft, _, err := createDraft(path)

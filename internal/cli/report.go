@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,10 +20,11 @@ type solveReport struct {
 	Objective *json.Number `json:"objective"`
 	Labels    []int        `json:"labels"`
 	userTerms
-	Seconds   float64   `json:"seconds"`
-	StoppedBy taut.Stop `json:"stopped_by"`
-	Method    string    `json:"method"`
-	Evidence  *string   `json:"evidence"`
+	Seconds    float64   `json:"seconds"`
+	Iterations int       `json:"iterations"`
+	StoppedBy  taut.Stop `json:"stopped_by"`
+	Method     string    `json:"method"`
+	Evidence   *string   `json:"evidence"`
 }
 
 // number gives x in the fewest digits that identify it, or nil if it is not finite.
@@ -50,16 +52,28 @@ func (f *solveFlags) report(w io.Writer, in *input, result taut.Result) error {
 		return f.summary(in, result).print(w)
 	}
 	report := solveReport{
-		Status: result.Status, Bound: number(result.Bound), Gap: number(result.Gap()), Labels: result.Labels,
-		Seconds: result.Elapsed.Seconds(), StoppedBy: result.StoppedBy, Method: f.solver.Method, Evidence: f.evidenceUsed(),
+		Status: result.Status, Gap: number(result.Gap()), Labels: result.Labels, Seconds: result.Elapsed.Seconds(),
+		Iterations: result.Iterations, StoppedBy: result.StoppedBy, Method: f.solver.Method, Evidence: f.evidenceUsed(),
 	}
-	if result.Labels != nil {
-		report.Energy, report.Objective = in.score(result.Labels, number)
-		if report.userTerms = in.userTerms(result.Labels); result.Gap() == 0 {
-			report.Bound = report.Energy
-		}
+	if report.Energy, report.Bound = in.energyAndBound(result, number); result.Labels != nil {
+		_, report.Objective = in.score(result.Labels, number)
+		report.userTerms = in.userTerms(result.Labels)
 	}
 	return printJSON(w, report)
+}
+
+// energyAndBound returns nil for either that is not finite. Exact costs keep every digit.
+func (in *input) energyAndBound(result taut.Result, digits func(float64) *json.Number) (energy, bound *json.Number) {
+	if result.Labels != nil {
+		energy, _ = in.score(result.Labels, digits)
+	}
+	switch {
+	case result.Gap() == 0:
+		bound = energy
+	case number(result.Bound) != nil:
+		bound = digits(result.Bound)
+	}
+	return energy, bound
 }
 
 func (in *inputFlags) evidenceUsed() *string {
@@ -105,14 +119,10 @@ func short(x float64) *json.Number {
 func (f *solveFlags) summary(in *input, result taut.Result) summary {
 	s := f.heading(in)
 	s.row("status", "%s (%s)", result.Status, explain(in, result))
-	if result.Labels != nil {
-		energy, objective := in.score(result.Labels, short)
-		bound := short(result.Bound)
-		if result.Gap() == 0 {
-			bound = energy
-		}
+	if energy, bound := in.energyAndBound(result, short); energy != nil {
+		_, objective := in.score(result.Labels, short)
 		s.row("energy", "%s", *energy)
-		s.row("bound", "%s", *bound)
+		s.row("bound", "%s", *cmp.Or(bound, new(json.Number("none"))))
 		s.row("gap", "%s", readable(result.Gap(), 3))
 		s.row("objective", "%s (%s)", *objective, in.objectiveName())
 		if name, text := in.preview(result.Labels); f.output == "" {
@@ -120,8 +130,8 @@ func (f *solveFlags) summary(in *input, result taut.Result) summary {
 		} else {
 			s.row("labels", "in %s", f.output)
 		}
-	} else if number(result.Bound) != nil {
-		s.row("bound", "%s", *short(result.Bound))
+	} else if bound != nil {
+		s.row("bound", "%s", *bound)
 	}
 	s.row("time", "%.3f s", result.Elapsed.Seconds())
 	return s
@@ -135,6 +145,8 @@ func explain(in *input, result taut.Result) string {
 		return "reached the time limit"
 	case result.StoppedBy == taut.Interrupted:
 		return "interrupted"
+	case result.StoppedBy == taut.ScheduleEnded:
+		return "reached the iterations or rounds asked for"
 	case result.StoppedBy == taut.Stalled:
 		return "the method had nothing left to try"
 	case result.Status == taut.Optimal:

@@ -1,12 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
 	"os"
 	"os/signal"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -18,6 +17,7 @@ import (
 
 type solveFlags struct {
 	inputFlags
+	plot                 plotFlags
 	solver               taut.Options
 	limit                duration
 	start, output, trace string
@@ -53,15 +53,15 @@ is allowed, 4 if it stopped without one.`,
 	flags.SortFlags = false
 	flags.StringVar(&f.solver.Method, "method", taut.Methods()[0], "use the method `NAME`: "+strings.Join(taut.Methods(), ", "))
 	flags.Var(&f.limit, "time-limit", "stop after this wall time, reading included: 90, 1.5m, 500ms")
-	flags.Float64Var(&f.solver.Gap, "gap", 0, "stop once energy - bound is at most `REL` × max(|energy|, |bound|)")
-	flags.IntVar(&f.solver.Threads, "threads", 0, "use at most `N` threads (default one per core)")
-	flags.Uint64Var(&f.solver.Seed, "seed", 0, "break ties by the seed `S`")
+	registerOptions(flags, &f.solver)
 	flags.StringVar(&f.start, "start", "", "start from the labelling in `FILE`")
 	flags.StringVarP(&f.output, "output", "o", "", "keep the best labelling in `FILE`, as a UAI result")
 	flags.StringVar(&f.trace, "trace", "", "log each improvement to `FILE.csv`")
+	f.plot.register(flags)
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	flags.BoolVar(&f.quiet, "quiet", false, "show no progress and no warnings")
 	f.register(flags)
+	registerSchedule(flags, &f.solver.Schedule)
 	return command
 }
 
@@ -72,7 +72,8 @@ func (f *solveFlags) check(command *cobra.Command, model string) error {
 	if f.output == standardStream || f.trace == standardStream {
 		return errors.New("-o and --trace need a file; --json prints the labelling")
 	}
-	return errors.Join(refuseClashes(f.output, model, f.evidence, f.trace), refuseClashes(f.trace, model, f.evidence, f.start))
+	return errors.Join(refuseClashes(f.output, model, f.evidence, f.trace), refuseClashes(f.trace, model, f.evidence, f.start),
+		f.plot.check(command.Flags(), model, f.evidence, f.start, f.output, f.trace))
 }
 
 // grace is how long the solver gets to finish a step once it is told to stop.
@@ -88,13 +89,8 @@ func (f *solveFlags) run(command *cobra.Command) error {
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(f.limit))
 		defer cancel()
 	}
-	for _, path := range []string{f.output, f.trace} {
-		if path == "" {
-			continue
-		}
-		if err := checkReplaceable(path); err != nil {
-			return failed(err)
-		}
+	if err := cmp.Or(checkReplaceable(f.output), checkReplaceable(f.trace), checkReplaceable(f.plot.path)); err != nil {
+		return failed(err)
 	}
 
 	type outcome struct {
@@ -130,7 +126,7 @@ func (f *solveFlags) run(command *cobra.Command) error {
 	}
 	end.result.Elapsed = time.Since(watch.started)
 	// The result is printed even if it could not be saved.
-	if err := errors.Join(f.report(command.OutOrStdout(), model, end.result), saveErr); err != nil {
+	if err := errors.Join(f.report(command.OutOrStdout(), model, end.result), saveErr, watch.plot(end.result)); err != nil {
 		return failed(err)
 	}
 	switch end.result.Status {
@@ -165,27 +161,3 @@ func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Res
 	options.Progress = watch.improved
 	return taut.Solve(ctx, in.Model, options)
 }
-
-// duration is a flag that takes seconds, or a number with a unit.
-type duration time.Duration
-
-func (d *duration) Set(text string) error {
-	parsed, err := time.ParseDuration(text)
-	if seconds, bare := strconv.ParseFloat(text, 64); bare == nil && seconds >= 0 {
-		parsed, err = time.Duration(math.Ceil(min(seconds, 1e9)*1e9)), nil
-	}
-	if err != nil || parsed < 0 {
-		return errors.New("needed seconds, such as 90, or a time with a unit, such as 500ms or 1.5h")
-	}
-	*d = duration(parsed)
-	return nil
-}
-
-func (d *duration) String() string {
-	if *d == 0 {
-		return ""
-	}
-	return time.Duration(*d).String()
-}
-
-func (d *duration) Type() string { return "DURATION" }

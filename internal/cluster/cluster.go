@@ -19,6 +19,7 @@ type Request struct {
 	Near        []bool // by variable: a candidate must hold one of these
 	SearchWork  int64  // the most to spend on finding and ranking
 	ClusterWork int64  // the most that one message from each new cluster may cost in all
+	Most        int    // the most clusters to return; 0 means no limit
 }
 
 type candidate struct {
@@ -27,14 +28,18 @@ type candidate struct {
 	work  int64
 }
 
-// Choose returns new clusters for the state. It also reports whether the budgets
-// left room for all that qualify.
-func Choose(ctx context.Context, s *dual.State, req Request, random *rand.Rand) (cycles []dual.Cycle, all bool) {
-	p := s.Problem()
+func knownClusters(s *dual.State) map[dual.Cycle]bool {
 	known := make(map[dual.Cycle]bool, len(s.Cycles()))
 	for _, c := range s.Cycles() {
 		known[c] = true
 	}
+	return known
+}
+
+// Choose returns new clusters for the state. It also reports whether the budgets
+// left room for all that qualify.
+func Choose(ctx context.Context, s *dual.State, req Request, random *rand.Rand) (cycles []dual.Cycle, all bool) {
+	p, known := s.Problem(), knownClusters(s)
 	var roots []int32
 	for v, near := range req.Near {
 		if near {
@@ -69,7 +74,7 @@ func Choose(ctx context.Context, s *dual.State, req Request, random *rand.Rand) 
 	}
 	s.AddWork(spent - total)
 
-	if total > req.ClusterWork {
+	if total > req.ClusterWork || req.Most > 0 {
 		gauge := s.NewGauge()
 		for i := 0; i < len(found) && ctx.Err() == nil; i++ {
 			found[i].worth = gauge.Frustration(&found[i].cycle) / float64(found[i].work)
@@ -78,7 +83,7 @@ func Choose(ctx context.Context, s *dual.State, req Request, random *rand.Rand) 
 	}
 	room := req.ClusterWork
 	for _, c := range found {
-		if c.work > room {
+		if c.work > room || req.Most > 0 && len(cycles) == req.Most {
 			all = false
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/parallel"
+	"github.com/taut-mrf/taut/internal/problem"
 )
 
 // Bound returns a lower bound on the excess of every labelling that the masks
@@ -19,12 +20,8 @@ func (s *State) Bound() float64 {
 		sum.Add(low)
 	}
 	s.work += 4 * int64(len(s.low))
-	// The problem's costs may each have been rounded up once.
-	return shaved(sum.Lower(), 4*numeric.Unit)
+	return problem.Certain(&sum)
 }
-
-// shaved returns x − part·|x|, and keeps +Inf.
-func shaved(x, part float64) float64 { return min(x*(1-part), x*(1+part)) }
 
 // refresh brings low up to date.
 func (s *State) refresh() {
@@ -36,7 +33,7 @@ func (s *State) refresh() {
 	parallel.Ranges(parallel.Threads(len(s.workers), work), len(s.stale), func(worker, from, to int) {
 		w := s.scratch(worker)
 		for _, r := range s.stale[from:to] {
-			s.low[r] = shaved(s.leastBelief(w, r), s.margin)
+			s.low[r] = numeric.Shave(s.leastBelief(w, r), s.margin)
 		}
 	})
 	s.stale = s.stale[:0]
@@ -79,13 +76,13 @@ func (s *State) ReducedCosts() [][]float64 {
 		for v := int32(from); v < int32(to); v++ {
 			costs, links := reduced[v], s.parentLinks(&s.regions[v])
 			for label, belief := range s.variableBelief(w.belief, v)[:len(costs)] {
-				costs[label] = shaved(belief, s.margin) - s.low[v]
+				costs[label] = numeric.Shave(belief, s.margin) - s.low[v]
 			}
 			for i := range links {
 				s.marginal(w, w.marginal, s.regions[v].up+int32(i), kernel.Plus)
 				message, low := s.message(&links[i]), s.low[links[i].parent]
 				for label, marginal := range w.marginal[:len(costs)] {
-					costs[label] += max(0, shaved(marginal+message[label], s.margin)-low)
+					costs[label] += max(0, numeric.Shave(marginal+message[label], s.margin)-low)
 				}
 			}
 			for label := range costs {

@@ -29,7 +29,7 @@ func (g *Gauge) Frustration(c *Cycle) float64 {
 	p, cycle := g.state.problem, c.Variables()
 	var tables [4][]float64
 	for i, v := range cycle {
-		tables[i] = g.belief(p.Pair(v, cycle[(i+1)%len(cycle)]))
+		tables[i] = g.Belief(p.Pair(v, cycle[(i+1)%len(cycle)]))
 	}
 	if size := pathSize(p, c); len(g.w.marginal) < size {
 		g.w = scratch{marginal: make([]float64, size), path: make([]float64, size), turned: make([]float64, size)}
@@ -44,7 +44,12 @@ func (g *Gauge) Frustration(c *Cycle) float64 {
 	return leastSum(tables[1], g.w.marginal)
 }
 
-func (g *Gauge) belief(f int32) []float64 {
+// Belief returns the reduced costs of a variable, or the belief of a pair as
+// [Gauge.Frustration] takes it.
+func (g *Gauge) Belief(f int32) []float64 {
+	if int(f) < len(g.reduced) {
+		return g.reduced[f]
+	}
 	if g.beliefs[f] != nil {
 		return g.beliefs[f]
 	}

@@ -9,15 +9,27 @@ import (
 
 // WithCycles returns a state that has the clusters for which keep is true, and
 // the added ones. A dropped cluster's costs fall back to its pairs, which may
-// lower the bound.
+// lower the bound. If an added one needs a pair that the problem lacks, the state
+// has a problem with that factor too.
 func (s *State) WithCycles(keep func(cluster int) bool, added []Cycle) *State {
-	p := s.problem
+	var chords [][2]int32
+	for _, cycle := range added {
+		ring := cycle.Variables()
+		for i, u := range ring {
+			if v := ring[(i+1)%len(ring)]; s.problem.Pair(u, v) < 0 {
+				chords = append(chords, [2]int32{u, v})
+			}
+		}
+	}
+	p := s.problem.WithPairs(chords)
 	successor := make([]int32, len(s.regions))
 	var cycles []Cycle
-	for r := range successor {
-		switch c := r - int(p.Factors()); {
+	for r := range int32(len(successor)) {
+		switch c := int(r - s.problem.Factors()); {
+		case c < 0 && p == s.problem:
+			successor[r] = r
 		case c < 0:
-			successor[r] = int32(r)
+			successor[r] = p.Find(s.scope(r)...)
 		case keep(c):
 			successor[r] = p.Factors() + int32(len(cycles))
 			cycles = append(cycles, s.cycles[c])

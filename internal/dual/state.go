@@ -149,3 +149,9 @@ func (s *State) markStale(r int32) {
 		s.stale = append(s.stale, r)
 	}
 }
+
+// Handed returns the cost, by label, that v has handed to a pair factor that it is in.
+func (s *State) Handed(v, pair int32) []float64 {
+	slot := slices.Index(s.problem.Scope(pair), v)
+	return s.message(&s.links[s.childLinks(&s.regions[pair])[slot]])[:s.problem.Labels[v]]
+}

@@ -13,7 +13,8 @@ type gadget struct {
 	graph *graph.Graph
 	// vertex gives the wall of each of the model's edges, and edge the reverse.
 	vertex, edge []int32
-	away         []uint8 // by edge of the gadget: bit i is set if its end i is not at home
+	away         []uint8    // by edge of the gadget: bit i is set if its end i is not at home
+	costs        [][2]int64 // by wall: at home, and away
 }
 
 const (
@@ -64,7 +65,7 @@ func newGadget(face []int32, faces int32) gadget {
 		}
 		g.edge = append(g.edge, divider)
 	}
-	g.graph = graph.New(int32(len(g.edge)), edges)
+	g.graph, g.costs = graph.New(int32(len(g.edge)), edges), make([][2]int64, len(g.edge))
 	return g
 }
 
@@ -112,15 +113,17 @@ func evenOut(rooms *graph.Graph) (spare []int32) {
 	return spare
 }
 
-// weight returns that of the gadget's edge e: how much more than their least its
+// weigh gives each edge of the gadget its weight: how much more than their least its
 // ends pay in its room. So only frustrated faces leave a greedy matching with work.
-func (g *gadget) weight(e int, weights []int64) (total int64) {
-	for end, v := range g.graph.Edges[e] {
-		if edge := g.edge[v]; edge != divider {
-			total += max(0, weights[edge]*(2*int64(g.away[e]>>end&1)-1))
+func (g *gadget) weigh(weights []int64, set func(e int, weight int64)) {
+	for v, e := range g.edge {
+		if e != divider {
+			g.costs[v] = [2]int64{max(0, -weights[e]), max(0, weights[e])}
 		}
 	}
-	return total
+	for e, ends := range g.graph.Edges {
+		set(e, g.costs[ends[0]][g.away[e]&1]+g.costs[ends[1]][g.away[e]>>1&1])
+	}
 }
 
 // cuts reports whether the wall that is matched through h is cut.

@@ -22,6 +22,7 @@ type Solver struct {
 	graph   *graph.Graph
 	gadget  gadget
 	matcher *matching.Matcher
+	last    []int64 // the weights of the last solve
 	weights []int64 // of the gadget's edges
 	matched []graph.Half
 	cut     []bool
@@ -34,7 +35,7 @@ func New(g *graph.Graph) *Solver {
 	if !planar {
 		return nil
 	}
-	s := &Solver{graph: g, gadget: newGadget(embedding.Faces()), cut: make([]bool, len(g.Edges))}
+	s := &Solver{graph: g, gadget: newGadget(embedding.Faces()), last: make([]int64, len(g.Edges)), cut: make([]bool, len(g.Edges))}
 	s.weights = make([]int64, len(s.gadget.graph.Edges))
 	s.matcher = matching.New(s.gadget.graph, s.weights)
 	return s
@@ -43,30 +44,28 @@ func New(g *graph.Graph) *Solver {
 // Matching returns the matching problem for the given weights.
 func (s *Solver) Matching(weights []int64) (*graph.Graph, []int64) {
 	derived := make([]int64, len(s.weights))
-	for e := range derived {
-		derived[e] = s.gadget.weight(e, weights)
-	}
+	s.gadget.weigh(weights, func(e int, weight int64) { derived[e] = weight })
 	return s.gadget.graph, derived
 }
 
-// A warm start is slower than a cold one once more than this share of the weights change.
-var WarmShare = 0.1
+// A warm start gains nothing once more than one weight in this many has changed.
+const warmChanges = 64
 
 // Solve returns, by edge, whether a state of least weight cuts it. The slice is
 // valid until the next call. The errors are those of matching.Matcher.Solve, but
 // for ErrImperfect.
 func (s *Solver) Solve(ctx context.Context, weights []int64) ([]bool, error) {
 	changes := 0
-	for e, was := range s.weights {
-		if s.gadget.weight(e, weights) != was {
+	for e, weight := range weights {
+		if weight != s.last[e] {
 			changes++
 		}
 	}
-	if float64(changes) > WarmShare*float64(len(s.weights)) {
+	if copy(s.last, weights); changes > 1+len(weights)/warmChanges {
 		s.matcher.Reset()
-	}
-	for e := range s.weights {
-		s.matcher.SetWeight(int32(e), s.gadget.weight(e, weights))
+		s.gadget.weigh(weights, func(e int, weight int64) { s.weights[e] = weight })
+	} else {
+		s.gadget.weigh(weights, func(e int, weight int64) { s.matcher.SetWeight(int32(e), weight) })
 	}
 	var err error
 	if s.matched, err = s.matcher.Solve(ctx); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/taut-mrf/taut/internal/dual"
 	"github.com/taut-mrf/taut/internal/primal"
+	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/record"
 )
 
@@ -15,14 +16,16 @@ import (
 type ascent struct {
 	record  *record.Record
 	random  *rand.Rand
+	sweep   func(*dual.State, context.Context, int) float64
 	threads int
 	memory  int64 // bytes for all dual states and trails
 	// When they were measured, no finite cost was above largest, and so no allowed
 	// labelling above costliest. Both are +Inf until then.
 	largest, costliest float64
 
-	state    *dual.State
-	bound    float64 // the state's own, when last measured
+	problem  *problem.Problem
+	state    *dual.State // of that problem; nil until start
+	bound    float64     // the state's own, when last measured
 	improver *primal.Improver
 	best     []int32 // the cheapest labelling found, allowed or not; nil at first
 	rounded  []int32
@@ -31,14 +34,13 @@ type ascent struct {
 // quickEntries is the size up to which the first rounding comes within milliseconds.
 const quickEntries = 1 << 20
 
-// newAscent leaves the state nil if the job is over before it needs one.
 func newAscent(ctx context.Context, job Job) *ascent {
-	a := &ascent{
-		record: job.Record, random: rand.New(rand.NewPCG(job.Seed, 0)), threads: job.Threads,
-		largest: math.Inf(1), costliest: math.Inf(1),
-	}
 	p := job.Problem.WithSeparators()
-	a.improver, a.rounded = primal.NewImprover(p), make([]int32, p.Variables())
+	a := &ascent{
+		record: job.Record, random: rand.New(rand.NewPCG(job.Seed, 0)), sweep: (*dual.State).Climb,
+		threads: job.Threads, memory: job.SpareMemory, largest: math.Inf(1), costliest: math.Inf(1),
+		problem: p, improver: primal.NewImprover(p), rounded: make([]int32, p.Variables()),
+	}
 	// Where the first sweeps take long, the time limit may not wait for them.
 	if job.Start != nil {
 		a.best = p.Lower(job.Start)
@@ -49,22 +51,34 @@ func newAscent(ctx context.Context, job Job) *ascent {
 		a.improver.Descend(a.best, nil)
 		a.record.Offer(p.Lift(a.best))
 	}
-	if !a.over(ctx) {
-		a.state = dual.New(p, nil, a.threads)
-		a.memory = job.SpareMemory + a.state.Bytes()
-	}
 	return a
+}
+
+// start makes the state, unless the job is over before it needs one.
+func (a *ascent) start(ctx context.Context) {
+	if !a.over(ctx) {
+		a.state = dual.New(a.problem, nil, a.threads)
+		a.memory += a.state.Bytes()
+	}
 }
 
 // adopt goes on with another state, which may have another problem.
 func (a *ascent) adopt(next *dual.State) {
-	if p := next.Problem(); p != a.state.Problem() {
+	if p := next.Problem(); p != a.problem {
 		if a.best != nil {
-			a.best = p.Lower(a.state.Problem().Lift(a.best))
+			a.best = p.Lower(a.problem.Lift(a.best))
 		}
-		a.improver, a.rounded = primal.NewImprover(p), make([]int32, p.Variables())
+		a.problem, a.improver, a.rounded = p, primal.NewImprover(p), make([]int32, p.Variables())
 	}
 	a.state = next
+}
+
+// measure sets largest and costliest.
+func (a *ascent) measure() {
+	if math.IsInf(a.largest, 1) {
+		a.largest = a.problem.Largest()
+		a.costliest = a.problem.Floor + float64(a.problem.Factors())*a.largest
+	}
 }
 
 // forbidHugeCosts starts afresh, and says so, if the problem has costs that stand
@@ -72,15 +86,11 @@ func (a *ascent) adopt(next *dual.State) {
 // rounding errors would stand in the way of a proof.
 func (a *ascent) forbidHugeCosts() bool {
 	const huge = 64
-	p, ceiling := a.state.Problem(), a.record.Ceiling()
-	if math.IsInf(a.largest, 1) {
-		a.largest = p.Largest()
-		a.costliest = p.Floor + float64(p.Factors())*a.largest
-	}
-	if a.largest <= huge*ceiling {
+	ceiling := a.record.Ceiling()
+	if a.measure(); a.largest <= huge*ceiling {
 		return false
 	}
-	next := dual.New(p.ForbidAbove(ceiling), a.state.Cycles(), a.threads)
+	next := dual.New(a.problem.ForbidAbove(ceiling), a.state.Cycles(), a.threads)
 	next.AddWork(a.state.Work())
 	a.adopt(next)
 	a.largest, a.bound = ceiling, 0
@@ -90,7 +100,9 @@ func (a *ascent) forbidHugeCosts() bool {
 // spare returns the bytes that would be left with a second state as large as this one.
 func (a *ascent) spare() int64 { return a.memory - 2*a.state.Bytes() }
 
-func (a *ascent) over(ctx context.Context) bool { return a.record.Done() || ctx.Err() != nil }
+func (a *ascent) over(ctx context.Context) bool {
+	return a.record.Done() || a.record.Left() <= 0 || ctx.Err() != nil
+}
 
 // The bound is measured after this many sweeps at most, which costs about one.
 // Momentum that has overshot is noticed only then.
@@ -100,13 +112,22 @@ const sweepsPerMeasure = 10
 func (a *ascent) climb(ctx context.Context, sweeps int) (gain float64) {
 	before := a.bound
 	for ; sweeps > 0 && !a.over(ctx); sweeps -= sweepsPerMeasure {
-		a.bound = a.state.Climb(ctx, min(sweeps, sweepsPerMeasure))
-		if a.bound > 2*a.costliest { // nothing is allowed, and the bound would rise for ever
-			a.bound = math.Inf(1)
-		}
-		a.record.Raise(a.bound)
+		burst := min(sweeps, sweepsPerMeasure, a.record.Left())
+		a.raise(a.sweep(a.state, ctx, burst), burst)
+	}
+	if a.record.Left() <= 0 && !a.record.Done() && ctx.Err() == nil { // the last chance
+		a.round(nil)
 	}
 	return a.bound - before
+}
+
+// raise records the bound after some more iterations.
+func (a *ascent) raise(bound float64, iterations int) {
+	if a.bound = bound; bound > 2*a.costliest { // nothing is allowed, and the bound would rise for ever
+		a.bound = math.Inf(1)
+	}
+	a.record.Count(iterations)
+	a.record.Raise(a.bound)
 }
 
 // round makes a labelling from the state, changing only the active variables if
@@ -128,7 +149,7 @@ func (a *ascent) consider(labels []int32) {
 	} else if !a.improver.Fuse(a.best, labels) {
 		return
 	}
-	a.record.Offer(a.state.Problem().Lift(a.best))
+	a.record.Offer(a.problem.Lift(a.best))
 }
 
 func (a *ascent) gap() float64 { return a.record.GapTo(a.bound) }

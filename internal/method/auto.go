@@ -48,18 +48,24 @@ type autoRun struct {
 	reviewedGap float64
 }
 
-// auto works in rounds. Each sweeps the part of the problem that is unsettled,
+// auto solves a planar Ising model outright, and any other in rounds. Each sweeps the part of the problem that is unsettled,
 // rounds it, and drops the labels that the gap rules out. A round that leaves more
 // gap than it gained adds clusters. When there are none to add, it searches.
-func auto(ctx context.Context, job Job) {
+func auto(ctx context.Context, job Job) error {
 	r := &autoRun{
 		ascent: newAscent(ctx, job), radius: focusRadius, prunedAt: math.Inf(1),
 		nextReview: patientWork / 2, reviewedGap: math.Inf(1),
 	}
+	if !r.over(ctx) {
+		if labels := exact.Planar(ctx, r.problem, r.record); labels != nil && !r.over(ctx) {
+			r.consider(labels)
+		}
+	}
+	r.start(ctx)
 	r.search = exact.Search{Record: r.record, Random: r.random, Found: r.consider}
 	for sweeps := firstSweeps; ; sweeps = r.refocus() {
 		if r.playRound(ctx, sweeps); r.over(ctx) || r.givesUp() {
-			return
+			return nil
 		}
 	}
 }
@@ -107,7 +113,7 @@ func (r *autoRun) refocus() (sweeps int) {
 		r.active = nil
 	}
 	r.state.Focus(r.active)
-	regions := int64(r.state.Problem().Factors()) + int64(len(r.state.Cycles()))
+	regions := int64(r.problem.Factors()) + int64(len(r.state.Cycles()))
 	work := max(reviewWork*regions, r.state.Work()/roundShare)
 	return int(max(roundSweeps, work/r.state.SweepWork()))
 }

@@ -4,6 +4,9 @@ package method
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/record"
@@ -14,18 +17,104 @@ type Job struct {
 	Problem *problem.Problem
 	Record  *record.Record
 	Start   []int // a labelling of the model, allowed or not; may be nil
+	Schedule
 	Threads int
 	Seed    uint64
 	// SpareMemory is the bytes that it may use beyond one bare dual state.
 	SpareMemory int64
 }
 
-// Method works until the job's record is done, ctx ends, or it has nothing left
-// to try.
-type Method struct {
-	Name string
-	Run  func(ctx context.Context, job Job)
+// Schedule is taut.Schedule, which explains the fields.
+type Schedule struct {
+	Iterations                       int
+	Rounds                           int
+	FirstIterations, RoundIterations int
+	PerRound                         int
+	Step                             float64
+	Projection                       string
+	FullFrom                         int
+	LeastViolation                   float64
 }
 
+// Method is a way to solve.
+type Method struct {
+	Name   string
+	run    func(ctx context.Context, job Job) error
+	traits traits
+}
+
+type traits int
+
+const (
+	inRounds  traits = 1 << iota // it tightens in rounds
+	inBulk                       // by several things at once
+	onTrees                      // by subgradient steps, and so only on pairs
+	separates                    // it looks for violated cycle inequalities
+)
+
 // All returns the methods, the default first.
-func All() []Method { return []Method{{"auto", auto}, {"trws", trws}} }
+func All() []Method {
+	return []Method{
+		{"auto", auto, 0},
+		{"trws", trws, 0},
+		{"subgradient", subgradient, onTrees},
+		{"bpsp-sep", bpspSep, onTrees | inRounds | inBulk | separates},
+		{"bpsp-map", bpspMap, onTrees | inRounds},
+		{"mplp08", mplp08, inRounds | inBulk},
+		{"mplp12", mplp12, inRounds | inBulk},
+	}
+}
+
+// For returns the part of a schedule that any of the methods uses.
+func (s Schedule) For(methods []Method) Schedule {
+	var m Method
+	for _, other := range methods {
+		m.traits |= other.traits
+	}
+	if m.traits&inRounds == 0 {
+		s.Rounds, s.FirstIterations, s.RoundIterations = 0, 0, 0
+	}
+	if m.traits&inBulk == 0 {
+		s.PerRound = 0
+	}
+	if m.traits&onTrees == 0 {
+		s.Step = 0
+	}
+	if m.traits&separates == 0 {
+		s.Projection, s.FullFrom, s.LeastViolation = "", 0, 0
+	}
+	return s
+}
+
+// ErrUnsuited marks a model that a method cannot take.
+var ErrUnsuited = errors.New("cannot take this model")
+
+// Solve works until the job's record is done, ctx or the schedule ends, or it has
+// nothing left to try.
+func (m Method) Solve(ctx context.Context, job Job) error {
+	if job.Iterations > 0 {
+		job.Record.Allow(job.Iterations)
+	}
+	var reason error
+	if m.traits&onTrees != 0 && job.Problem.Arity() > 2 {
+		reason = fmt.Errorf("it needs factors of at most 2 variables, and one has %d", job.Problem.Arity())
+	} else if reason = m.run(ctx, job); reason == nil {
+		return nil
+	}
+	var others []string
+	for _, other := range All() {
+		if other.traits&onTrees == 0 {
+			others = append(others, other.Name)
+		}
+	}
+	return fmt.Errorf("%s %w: %w; use one of %s", m.Name, ErrUnsuited, reason, strings.Join(others, ", "))
+}
+
+// beginsRound reports whether the schedule has a round with this number, from 1. If
+// not, and it has no limit on the iterations, it ends the job.
+func (job *Job) beginsRound(round int) bool {
+	if job.Rounds > 0 && round > job.Rounds && job.Iterations == 0 {
+		job.Record.Allow(job.Record.Iterations())
+	}
+	return job.Rounds == 0 || round <= job.Rounds
+}

@@ -15,7 +15,7 @@ func (r *autoRun) prune() {
 		return
 	}
 	r.prunedAt = r.gap()
-	p := r.state.Problem()
+	p := r.problem
 	room := -numeric.AddDown(r.state.Bound(), -r.record.Ceiling())
 	var all []int32
 	ends := make([]int, 0, p.Variables())

@@ -21,13 +21,20 @@ const (
 	idleShare = 1e-3
 )
 
+// clusterRoom returns the work of one message from each of the clusters that may yet
+// be added.
+func (a *ascent) clusterRoom() int64 {
+	factorWork, clusterWork := a.state.RegionWork()
+	return min(max(clusterWorkCap, clusterWorkRatio*factorWork)-clusterWork, a.spare()/clusterBytesPerWork)
+}
+
 // tighten adds clusters around the unsettled variables, and reports whether it
 // found any.
 func (r *autoRun) tighten(ctx context.Context) bool {
 	near, _ := r.unsettled(1)
 	factorWork, clusterWork := r.state.RegionWork()
-	room := max(clusterWorkCap, clusterWorkRatio*factorWork) - clusterWork
-	if room = min(room, r.spare()/clusterBytesPerWork); room < 0 {
+	room := r.clusterRoom()
+	if room < 0 {
 		return false
 	}
 	// Each round may about double the work of a sweep.

@@ -23,6 +23,9 @@ func AddDown(a, b float64) float64 {
 	return sum
 }
 
+// Shave returns x − part·|x|, and keeps +Inf.
+func Shave(x, part float64) float64 { return min(x*(1-part), x*(1+part)) }
+
 // Down returns the largest float64 that is at most n.
 func Down(n int64) float64 {
 	f := float64(n)

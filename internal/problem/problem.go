@@ -12,6 +12,7 @@ import (
 	"sort"
 
 	"github.com/taut-mrf/taut/internal/kernel"
+	"github.com/taut-mrf/taut/internal/numeric"
 )
 
 // Huge caps finite costs, so that no sum of them overflows. Lowering a cost
@@ -46,6 +47,10 @@ type Problem struct {
 	modelLabel    [][]int32 // by variable, then label; ascending
 	modelFixed    []int     // by model variable: its label, if it is not in the problem
 }
+
+// Certain turns a sum that bounds a problem's costs into a bound on the excess.
+// Those costs may each have been rounded up once.
+func Certain(bound *numeric.Sum) float64 { return numeric.Shave(bound.Lower(), 4*numeric.Unit) }
 
 // lists is a list of lists in one block.
 type lists struct {

@@ -148,6 +148,14 @@ func (s *Scale) Score(labels []int) Score {
 	return Score{Energy: energy.Value(), Excess: excess.Value() / float64(s.unit)}
 }
 
+// Excess converts a difference of energies to one of excesses.
+func (s *Scale) Excess(energy float64) float64 {
+	if s.exact {
+		return energy / s.model.Real(s.unit)
+	}
+	return energy / float64(s.unit)
+}
+
 // Ceiling returns an excess that no labelling worth having is above: it is no
 // worse than best, and within the model's limit.
 func (s *Scale) Ceiling(best Score) float64 {

@@ -17,12 +17,14 @@ type Record struct {
 	labels []int
 	score  problem.Score
 	bound  float64 // on the excess
+
+	iterations, maxIterations int
 }
 
 // New returns an empty record that is done at a proof, or at the given relative
 // gap. It calls notify after each improvement.
 func New(scale *problem.Scale, gap float64, notify func(*Record)) *Record {
-	return &Record{scale: scale, gap: gap, notify: notify, score: scale.Score(nil)}
+	return &Record{scale: scale, gap: gap, notify: notify, score: scale.Score(nil), maxIterations: math.MaxInt}
 }
 
 // Offer keeps the model's labelling, and the slice, if it is the best so far.
@@ -42,6 +44,18 @@ func (r *Record) Raise(bound float64) {
 	}
 }
 
+// Count takes note of iterations: sweeps, or subgradient steps.
+func (r *Record) Count(iterations int) { r.iterations += iterations }
+
+// Iterations returns how many have been counted.
+func (r *Record) Iterations() int { return r.iterations }
+
+// Allow limits the iterations to that many in all.
+func (r *Record) Allow(iterations int) { r.maxIterations = iterations }
+
+// Left returns how many more iterations are allowed.
+func (r *Record) Left() int { return r.maxIterations - r.iterations }
+
 // Labels returns the best labelling, or nil. It is never written to again.
 func (r *Record) Labels() []int { return r.labels }
 
@@ -55,6 +69,9 @@ func (r *Record) Bound() float64 {
 	}
 	return min(r.scale.Bound(r.bound), r.score.Energy)
 }
+
+// Excess converts a difference of energies to one of excesses.
+func (r *Record) Excess(energy float64) float64 { return r.scale.Excess(energy) }
 
 // Ceiling returns the excess above which labellings can be discarded.
 func (r *Record) Ceiling() float64 { return r.scale.Ceiling(r.score) }

@@ -26,6 +26,7 @@ const maxLabellings = 3000
 // Draw returns the sample for a seed. Samples have any arity, repeated scopes,
 // shared tables, constants, forbidden entries, ties, variables with one label or
 // no factor, several components, and costs of extreme scale or exact ones.
+// Every third is frustrated: it has only pairs, and many cycles.
 func Draw(seed uint64) Sample {
 	random := rand.New(rand.NewPCG(seed, 1))
 	pick := func(choices ...float64) float64 { return choices[random.IntN(len(choices))] }
@@ -69,7 +70,11 @@ func Draw(seed uint64) Sample {
 		}
 		return b.AddTable(reals, shape...)
 	}
-	addFactors(b, random, addVariables(b, random), addTable)
+	if seed%3 == 2 {
+		addCycles(b, random, addTable)
+	} else {
+		addFactors(b, random, addVariables(b, random), addTable)
+	}
 	model, err := b.Build()
 	if err != nil {
 		panic(err)
@@ -113,6 +118,19 @@ func addFactors(b *mrf.Builder, random *rand.Rand, labels []int, addTable func(s
 			last, lastShape = addTable(shape), shape
 		}
 		b.AddFactor(last, scope...)
+	}
+}
+
+func addCycles(b *mrf.Builder, random *rand.Rand, addTable func(shape []int) mrf.TableID) {
+	labels := 2 + random.IntN(3)
+	n, density := int(math.Log(maxLabellings)/math.Log(float64(labels))), 0.3+random.Float64()
+	for v := range n {
+		b.AddVariable(labels)
+		for u := range v {
+			if random.Float64() < density {
+				b.AddFactor(addTable([]int{labels, labels}), u, v)
+			}
+		}
 	}
 }
 

@@ -68,7 +68,7 @@ type vertex struct {
 const none = -1
 
 // New returns a matcher for the graph, which may have parallel edges. It keeps
-// the weights, and from then on only [Matcher.SetWeight] may change them.
+// the weights, which only [Matcher.SetWeight] may change, unless after a reset.
 func New(g *graph.Graph, weights []int64) *Matcher {
 	n := g.Vertices()
 	return &Matcher{
