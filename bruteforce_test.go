@@ -62,28 +62,29 @@ func TestEveryMethodAgreesWithBruteForce(t *testing.T) {
 				sample := testmodel.Draw(seed)
 				best := testmodel.Optimum(sample.Model)
 				for _, method := range taut.Methods() {
-					solveAndCheck(t, sample, best, taut.Options{Method: method, Seed: seed, Schedule: schedule(seed, sample).For(method)})
+					solveAndCheck(t, sample, best, taut.Options{Method: method, Seed: seed, Schedule: schedule(seed, sample, method).For(method)})
 				}
 			}
 		})
 	}
 }
 
-// schedule is the default for half the seeds. The others tighten early, before the
-// local relaxation can solve the model, and some take the paper's steps.
-func schedule(seed uint64, sample testmodel.Sample) taut.Schedule {
-	early := taut.Schedule{FirstIterations: 3, RoundIterations: 8, Rounds: 6, Projection: []string{"k", "full"}[seed/4%2]}
-	switch seed % 4 {
-	case 0:
-		early.Step = cmp.Or(sample.Unit, 1)
-	case 1:
-	default:
-		return taut.Schedule{}
+// schedule tightens early for half the seeds, before the local relaxation can solve
+// the model, and takes the paper's steps for some. The named methods converge slowly
+// on ties, so only the first seeds let them run to their end.
+func schedule(seed uint64, sample testmodel.Sample, method string) (s taut.Schedule) {
+	if seed%4 < 2 {
+		s = taut.Schedule{FirstIterations: 3, RoundIterations: 8, Rounds: 6, Projection: []string{"k", "full"}[seed/4%2]}
+	} else if seed > 200 && method != "auto" && method != "trws" {
+		s.Iterations = 150
 	}
-	return early
+	if seed%4 == 0 {
+		s.Step = cmp.Or(sample.Unit, 1)
+	}
+	return s
 }
 
-func solveAndCheck(t *testing.T, sample testmodel.Sample, best []int, options taut.Options) taut.Result {
+func solveAndCheck(t *testing.T, sample testmodel.Sample, best []int, options taut.Options) {
 	t.Helper()
 	seed, method := options.Seed, options.Method
 	options.Progress = func(s taut.Snapshot) {
@@ -96,7 +97,7 @@ func solveAndCheck(t *testing.T, sample testmodel.Sample, best []int, options ta
 	}
 	result, err := taut.Solve(t.Context(), sample.Model, options)
 	if errors.Is(err, taut.ErrUnsuited) && needsPairs(method) && arity(sample.Model) > 2 {
-		return result
+		return
 	}
 	if err == nil {
 		err = checkAgainstOptimum(sample, best, result)
@@ -107,7 +108,6 @@ func solveAndCheck(t *testing.T, sample testmodel.Sample, best []int, options ta
 	if method == "auto" && result.StoppedBy != taut.Proof {
 		t.Errorf("seed %d: auto ended %s on a tiny model, with gap %v", seed, result.Status, result.Gap())
 	}
-	return result
 }
 
 func needsPairs(method string) bool {

@@ -81,7 +81,11 @@ func TestProofsFollowTheModelsScale(t *testing.T) {
 			}),
 		} {
 			for _, method := range taut.Methods() {
-				result := solve(t.Context(), t, variant, taut.Options{Method: method, Schedule: taut.Schedule{Rounds: 4}.For(method)})
+				options := taut.Options{Method: method}
+				if method != "auto" {
+					options.Schedule.Iterations = 100
+				}
+				result := solve(t.Context(), t, variant, options)
 				got := model.Energy(result.Labels[:model.Variables()])
 				if result.Status == taut.Optimal && got > want+2e-4 || method == "auto" && result.Status != taut.Optimal {
 					t.Errorf("seed %d, %s, %s: %s at %v, and the optimum is %v", seed, name, method, result.Status, got, want)

@@ -177,9 +177,10 @@ func (f *compareFlags) runMethods(ctx context.Context, in *inputFlags, stderr io
 		case err != nil:
 			return loaded, runs, fmt.Errorf("%s: %w", in.model, err)
 		default:
-			if runs = append(runs, run); ctx.Err() != nil {
-				return loaded, runs, nil
-			}
+			runs = append(runs, run)
+		}
+		if ctx.Err() != nil {
+			break
 		}
 	}
 	if len(runs) == 0 {

@@ -30,7 +30,8 @@ const (
 )
 
 const (
-	maxRoundLength = 1 << 12
+	// It starts over while that closes this part of the gap, and rounds are not too long.
+	reheatGain, maxRoundLength = 0.1, 1 << 10
 	// Steps this much shorter than the first could not move a new subproblem far enough.
 	coldSteps = 64
 	// The trees' solution becomes a labelling once in this many iterations.
@@ -114,7 +115,8 @@ func (r *treeRun) runAnnealed(ctx context.Context) {
 			rule.size /= cooling
 		case noise > leastProgress*gap && rule.size > 0x1p-48*hot:
 			rule.size *= cooling
-		case r.highest-atReheat <= leastProgress*gap && length > roundLength, gap <= stallOfBound*r.highest, length > maxRoundLength:
+		case gap <= stallOfBound*r.highest || length > maxRoundLength,
+			length > roundLength && (r.highest-atReheat <= reheatGain*gap || r.record.Labels() == nil):
 			return
 		default:
 			rule.size, length, atReheat = hot/4, 2*length, r.highest

@@ -75,14 +75,10 @@ func Draw(seed uint64) Sample {
 	} else {
 		addFactors(b, random, addVariables(b, random), addTable)
 	}
-	model, err := b.Build()
-	if err != nil {
-		panic(err)
-	}
 	if exact {
 		unit = 0
 	}
-	return Sample{model, unit}
+	return Sample{must(b.Build()), unit}
 }
 
 func addVariables(b *mrf.Builder, random *rand.Rand) (labels []int) {

@@ -47,7 +47,6 @@ type Matcher struct {
 	tree    tree
 	ring    []int32
 	matched []graph.Half
-	entries []graph.Half
 }
 
 // vertex also stands for the outermost node that holds it, if it is its leader.
@@ -93,6 +92,9 @@ func (m *Matcher) Solve(ctx context.Context) ([]graph.Half, error) {
 	if !m.warm {
 		m.start()
 	}
+	// Opening a deep blossom lists its vertex many times over.
+	slices.Sort(m.exposed)
+	m.exposed = slices.Compact(m.exposed)
 	untilPoll := 0
 	for allowance := firstAllowance; len(m.exposed) > 0; allowance *= allowanceGrowth {
 		waiting := m.exposed[:0]
@@ -163,26 +165,30 @@ func (m *Matcher) dual(v int32) int64 {
 	return m.vertices[v].y + m.vertices[m.vertices[v].leader].shift
 }
 
+// entry is a node, and the matched half-edge that leaves it.
+type entry struct {
+	node int32
+	mate graph.Half
+}
+
 // matchInside fills in matched. A vertex that is matched outwards is the base of
 // each blossom that the edge leaves, and the other children pair off from there.
 func (m *Matcher) matchInside() {
+	var pending []entry
 	for v := range m.graph.Vertices() {
-		if m.vertices[v].leader != v {
-			continue
+		if top := &m.vertices[v]; top.leader == v {
+			pending = append(pending, entry{top.node, top.mate})
 		}
-		pending := append(m.entries[:0], graph.Half(m.vertices[v].node), m.vertices[v].mate)
 		for len(pending) > 0 {
-			within, h := int32(pending[len(pending)-2]), pending[len(pending)-1]
-			pending = pending[:len(pending)-2]
-			base := m.graph.Tail(h)
-			for m.matched[base] = h; base != within; base = m.nodes[base].parent {
+			next := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			base := m.graph.Tail(next.mate)
+			for m.matched[base] = next.mate; base != next.node; base = m.nodes[base].parent {
 				for c := m.nodes[base].sibling; c != base; c = m.nodes[m.nodes[c].sibling].sibling {
-					first := &m.nodes[c]
-					pending = append(pending, graph.Half(c), first.link, graph.Half(first.sibling), first.link.Twin())
+					pending = append(pending, entry{c, m.nodes[c].link}, entry{m.nodes[c].sibling, m.nodes[c].link.Twin()})
 				}
 			}
 		}
-		m.entries = pending
 	}
 }
 

@@ -130,3 +130,33 @@ func BenchmarkEmbedGrid(b *testing.B) {
 		})
 	}
 }
+
+func TestSubgraphIsPlanarAndMaximal(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		n, small := int32(1500), seed > 1 // a large one runs out of budget
+		if small {
+			n = 5 + random.Int32N(25)
+		}
+		g := graph.New(n, testgraph.AddRandom(random, n, nil, 4*int(n)))
+		s, all := NewSubgraph(g, IsPlanar(g)), make([]int32, len(g.Edges))
+		for e := range all {
+			all[e] = int32(e)
+		}
+		s.AddEach(all)
+		var kept []graph.Edge
+		for e, ends := range g.Edges {
+			if s.Has(int32(e)) {
+				kept = append(kept, ends)
+			}
+		}
+		if !IsPlanar(graph.New(n, kept)) || len(kept) < int(n)/2 {
+			t.Fatalf("seed %d: the subgraph of %d edges is not planar, or too small", seed, len(kept))
+		}
+		for e, ends := range g.Edges {
+			if small && !s.Has(int32(e)) && IsPlanar(graph.New(n, append(kept, ends))) {
+				t.Fatalf("seed %d: edge %d would have fitted", seed, e)
+			}
+		}
+	}
+}
