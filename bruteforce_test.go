@@ -79,6 +79,7 @@ func schedule(seed uint64, sample testmodel.Sample, method string) (s taut.Sched
 		s.Iterations = 150
 	}
 	if seed%4 == 0 {
+		s.Rho = cmp.Or(sample.Unit, 1) * []float64{1e-4, 1, 100}[seed/8%3]
 		s.Step = cmp.Or(sample.Unit, 1)
 	}
 	return s
@@ -111,7 +112,7 @@ func solveAndCheck(t *testing.T, sample testmodel.Sample, best []int, options ta
 }
 
 func needsPairs(method string) bool {
-	return method == "subgradient" || strings.HasPrefix(method, "bpsp")
+	return method == "subgradient" || strings.HasPrefix(method, "bpsp") || strings.HasPrefix(method, "lpqp")
 }
 
 func arity(model *mrf.Model) (arity int) {

@@ -17,10 +17,14 @@ import (
 func planarIsing(t *testing.T, random *rand.Rand, n int32, edges []graph.Edge) testmodel.Sample {
 	t.Helper()
 	pick := func(choices ...float64) float64 { return choices[random.IntN(len(choices))] }
-	unit, never, asQUBO, whole := pick(1, 1, 1e-9, 1e100), pick(1, 1, 1, 1e9, math.Inf(1)), random.IntN(3) == 0, random.IntN(2) == 0
+	unit, never, asQUBO, whole := pick(1, 1, 1e-9, 1e100), pick(1, 1, 1, 1e9, 1e30, math.Inf(1)), random.IntN(3) == 0, random.IntN(2) == 0
 	b := mrf.NewBuilder()
 	for range n - 1 {
 		b.AddVariable(2)
+	}
+	hasField := make([]bool, n)
+	for _, e := range edges {
+		hasField[min(e[0], e[1])] = hasField[min(e[0], e[1])] || max(e[0], e[1]) == n-1
 	}
 	for _, e := range edges {
 		u, v, w := int(min(e[0], e[1])), int(max(e[0], e[1])), random.NormFloat64()
@@ -28,6 +32,8 @@ func planarIsing(t *testing.T, random *rand.Rand, n int32, edges []graph.Edge) t
 			w = math.Round(w)
 		}
 		switch w *= unit; {
+		case hasField[u] && hasField[v]: // an implication
+			b.Add([]float64{0, never * unit, w, 0}, u, v)
 		case v == int(n)-1:
 			b.Add([]float64{0, w}, u)
 		case asQUBO:

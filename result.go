@@ -75,7 +75,7 @@ func (s Snapshot) Result(reason Stop) Result {
 	case reason == Proof:
 		status = Optimal
 	}
-	return Result{s, status, reason}
+	return Result{Snapshot: s, Status: status, StoppedBy: reason}
 }
 
 // Result is the outcome of [Solve].
@@ -83,4 +83,8 @@ type Result struct {
 	Snapshot
 	Status    Status
 	StoppedBy Stop
+	// Marginals has a distribution over the labels of each variable, if LPQP.Marginals
+	// asked for it and a step was taken. They are those of the relaxation under the last
+	// ρ, and not the model's own.
+	Marginals [][]float64
 }

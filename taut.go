@@ -47,6 +47,8 @@ type Options struct {
 	Start []int
 	// Schedule overrides the course of a method.
 	Schedule Schedule
+	// LPQP is for the methods lpqp and lpqp-tree.
+	LPQP LPQP
 	// Progress, if not nil, is called on Solve's goroutine whenever the
 	// labelling or the bound improves. It should return quickly.
 	Progress func(Snapshot)
@@ -75,7 +77,8 @@ func (o *Options) Check() error {
 	case o.Threads < 0 || o.Threads > MaxThreads:
 		return fmt.Errorf("%d threads: choose 1 to %d, or 0 for one per core", o.Threads, MaxThreads)
 	}
-	return o.Schedule.check(o.Method)
+	name := methodNamed(o.Method).Name
+	return cmp.Or(o.Schedule.check(name), o.LPQP.check(name))
 }
 
 // ErrUnsuited is wrapped by the error for a model that the method cannot take.
@@ -125,9 +128,11 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 	if options.Start != nil {
 		best.Offer(slices.Clone(options.Start))
 	}
+	var marginals [][]float64
 	if ctx.Err() == nil {
 		err := methodNamed(options.Method).Solve(ctx, method.Job{
 			Problem: problem.New(scale), Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule),
+			LPQP:    options.LPQP.forJob(&marginals),
 			Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
 		})
 		if err != nil {
@@ -135,14 +140,16 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 		}
 	}
 
-	switch last := snapshot(best); {
+	reason := StoppedBy(ctx)
+	switch {
 	case best.Proved():
-		return last.Result(Proof), nil
+		reason = Proof
 	case best.Done():
-		return last.Result(GapReached), nil
+		reason = GapReached
 	case best.Left() <= 0:
-		return last.Result(ScheduleEnded), nil
-	default:
-		return last.Result(StoppedBy(ctx)), nil
+		reason = ScheduleEnded
 	}
+	result := snapshot(best).Result(reason)
+	result.Marginals = marginals
+	return result, nil
 }

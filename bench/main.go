@@ -2,7 +2,7 @@
 // tables of docs/benchmarks.md. It rescores every labelling and checks every
 // bound, and exits 1 if one of taut's is wrong.
 //
-//	go run ./bench [flags] proofs|ascent|dong|read|matching|planar|bpsp ...
+//	go run ./bench [flags] proofs|ascent|dong|read|matching|planar|bpsp|lpqp|labellings ...
 package main
 
 import (
@@ -49,7 +49,7 @@ func run() (err error) {
 	flag.Parse()
 	tables := map[string]func() error{
 		"proofs": b.proofs, "ascent": b.ascent, "dong": b.dong, "read": b.read,
-		"matching": b.matching, "planar": b.planar, "bpsp": b.bpsp,
+		"matching": b.matching, "planar": b.planar, "bpsp": b.bpsp, "lpqp": b.lpqp, "labellings": b.labellings,
 	}
 	if flag.NArg() == 0 || *dir == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return tables[name] == nil }) {
 		return fmt.Errorf("set %s, and name tables among %v", corpus.Variable, slices.Sorted(maps.Keys(tables)))

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"image"
-	"image/color"
 	"math"
 	"math/rand/v2"
 
@@ -70,14 +69,7 @@ func denoising(pixels []int) (*mrf.Model, error) {
 }
 
 func picture(title string, pixels []int) chart.Panel {
-	const zoom = 16 // keeps the pixels' edges sharp
-	grey := image.NewGray(image.Rect(0, 0, zoom*columns, zoom*rows))
-	for y := range zoom * rows {
-		for x := range zoom * columns {
-			grey.SetGray(x, y, color.Gray{uint8(255 * pixels[y/zoom*columns+x/zoom] / (levels - 1))})
-		}
-	}
-	return chart.Panel{Title: title, Picture: grey}
+	return chart.Picture(title, rows, columns, func(i int) float64 { return float64(pixels[i]) / (levels - 1) })
 }
 
 func (e experiment) figure7() error {
@@ -91,7 +83,7 @@ func (e experiment) figure7() error {
 	for _, method := range methods {
 		options = append(options, asInPaper(method, denoiseStep))
 	}
-	batches, err := solveAll([]*mrf.Model{model}, options...)
+	batches, err := study.SolveAll([]*mrf.Model{model}, options...)
 	if err != nil {
 		return err
 	}

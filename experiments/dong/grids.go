@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"sort"
 
 	"gonum.org/v1/plot/plotter"
@@ -13,9 +10,7 @@ import (
 	"github.com/taut-mrf/taut"
 	"github.com/taut-mrf/taut/internal/chart"
 	"github.com/taut-mrf/taut/internal/generate"
-	"github.com/taut-mrf/taut/internal/parallel"
 	"github.com/taut-mrf/taut/internal/study"
-	"github.com/taut-mrf/taut/mrf"
 )
 
 // The paper's schedule. Its other settings follow from giving a step.
@@ -26,43 +21,19 @@ func asInPaper(method string, step float64) taut.Options {
 	if paper := (taut.Schedule{Step: step}); paper.For(method) == paper {
 		schedule.Step, schedule.Rounds = step, rounds
 	}
-	return taut.Options{Method: method, Schedule: schedule, Threads: 1}
+	return taut.Options{Method: method, Schedule: schedule}
 }
 
 // batch holds one method's runs on several models.
-type batch []study.Run
+type batch = []study.Run
 
-func draw(s study.Setting, size int, firstSeed uint64, count int) (models []*mrf.Model, err error) {
-	models = make([]*mrf.Model, count)
-	for i := 0; i < count && err == nil; i++ {
-		models[i], err = generate.Dong(generate.Grid{Size: size, Labels: s.Labels, Coupling: s.Coupling, Field: 1, Seed: firstSeed + uint64(i)})
-	}
-	return models, err
+func solveGrids(s study.Setting, size int, firstSeed uint64, count int, options ...taut.Options) ([]batch, error) {
+	grid := generate.Grid{Size: size, Labels: s.Labels, Coupling: s.Coupling, Field: 1, Seed: firstSeed}
+	return study.SolveGrids(generate.Dong, grid, count, options...)
 }
 
-// solveAll runs each of the options on each model, one run to a core.
-func solveAll(models []*mrf.Model, options ...taut.Options) ([]batch, error) {
-	batches, errs := make([]batch, len(options)), make([]error, len(options)*len(models))
-	for i := range batches {
-		batches[i] = make(batch, len(models))
-	}
-	parallel.For(runtime.GOMAXPROCS(0), len(errs), func(_, task int) {
-		i, j := task%len(options), task/len(options)
-		batches[i][j], errs[task] = study.Solve(context.Background(), models[j], options[i])
-	})
-	return batches, errors.Join(errs...)
-}
-
-func (e experiment) solveGrids(s study.Setting, size int, options ...taut.Options) ([]batch, error) {
-	models, err := draw(s, size, 1, e.instances)
-	if err != nil {
-		return nil, err
-	}
-	return solveAll(models, options...)
-}
-
-// at returns the mean of the best bounds so far, or −Inf if some run has none yet.
-func (b batch) at(axis study.Axis, x float64) (mean float64) {
+// meanBound returns the mean of the best bounds so far, or −Inf if some run has none yet.
+func meanBound(b batch, axis study.Axis, x float64) (mean float64) {
 	for _, run := range b {
 		next := sort.Search(len(run.Course), func(i int) bool { return axis.Of(run.Course[i]) > x })
 		if next == 0 {
@@ -73,7 +44,7 @@ func (b batch) at(axis study.Axis, x float64) (mean float64) {
 	return mean
 }
 
-func (b batch) final() float64 { return b.at(study.Iterations, math.Inf(1)) }
+func final(b batch) float64 { return meanBound(b, study.Iterations, math.Inf(1)) }
 
 // meanPanel plots each batch's mean bound between from and to.
 func meanPanel(title string, axis study.Axis, from, to float64, names []string, batches []batch) chart.Panel {
@@ -83,7 +54,7 @@ func meanPanel(title string, axis study.Axis, from, to float64, names []string, 
 		series := chart.Series{Name: names[i], Colour: i}
 		for step := range points + 1 {
 			x := from + (to-from)*float64(step)/points
-			if y := b.at(axis, x); !math.IsInf(y, 0) {
+			if y := meanBound(b, axis, x); !math.IsInf(y, 0) {
 				series.Points = append(series.Points, plotter.XY{X: x, Y: y})
 			}
 		}
@@ -103,14 +74,14 @@ func (e experiment) table1() error {
 		for _, method := range methods {
 			options = append(options, asInPaper(method, s.Step))
 		}
-		batches, err := e.solveGrids(s, 30, append(options, taut.Options{Threads: 1})...)
+		batches, err := solveGrids(s, 30, 1, e.instances, append(options, taut.Options{})...)
 		if err != nil {
 			return err
 		}
-		batches, optima = batches[:len(methods)], append(optima, fmt.Sprintf("%.1f", batches[len(methods)].final()))
+		batches, optima = batches[:len(methods)], append(optima, fmt.Sprintf("%.1f", final(batches[len(methods)])))
 		var bounds []float64
 		for _, b := range batches {
-			bounds = append(bounds, b.final())
+			bounds = append(bounds, final(b))
 		}
 		for i, score := range study.Scores(bounds) {
 			rows[i] = append(rows[i], fmt.Sprintf("%.4f, %.1f", score, bounds[i]))
@@ -130,7 +101,7 @@ func (e experiment) figure5() error {
 	methods := []string{"bpsp-sep", "bpsp-map"}
 	var panels []chart.Panel
 	for _, s := range study.DongSettings() {
-		batches, err := e.solveGrids(s, 10, asInPaper(methods[0], s.Step), asInPaper(methods[1], s.Step))
+		batches, err := solveGrids(s, 10, 1, e.instances, asInPaper(methods[0], s.Step), asInPaper(methods[1], s.Step))
 		if err != nil {
 			return err
 		}
@@ -158,12 +129,12 @@ func (e experiment) figure6() error {
 		k := asInPaper("bpsp-sep", s.Step)
 		last, all := k, k
 		last.Schedule.Projection, last.Schedule.FullFrom, all.Schedule.Projection = "full", rounds, "full"
-		batches, err := e.solveGrids(s, 10, k, last, all, taut.Options{Threads: 1})
+		batches, err := solveGrids(s, 10, 1, e.instances, k, last, all, taut.Options{})
 		if err != nil {
 			return err
 		}
-		gap := func(bound float64) string { return fmt.Sprintf("%.4f", batches[3].final()-bound) }
-		study.Row(s.String(), gap(batches[0].at(study.Iterations, lastRound)), gap(batches[0].final()), gap(batches[1].final()), gap(batches[2].final()))
+		gap := func(bound float64) string { return fmt.Sprintf("%.4f", final(batches[3])-bound) }
+		study.Row(s.String(), gap(meanBound(batches[0], study.Iterations, lastRound)), gap(final(batches[0])), gap(final(batches[1])), gap(final(batches[2])))
 		panels = append(panels, meanPanel("10×10, "+s.String(), study.Iterations, lastRound, iterations, []string{"k", "full in the 7th"}, batches[:2]))
 	}
 	return e.save("figure6.png", 1, panels...)
@@ -175,16 +146,12 @@ func searchSteps() error {
 	const firstSeed, count = 1 << 20, 4
 	study.Header("Setting", "α", "bpsp-sep", "bpsp-map", "Mean")
 	for _, s := range study.DongSettings() {
-		models, err := draw(s, 30, firstSeed, count)
-		if err != nil {
-			return err
-		}
 		for _, part := range []float64{0.025, 0.035, 0.05, 0.07, 0.1} {
-			batches, err := solveAll(models, asInPaper("bpsp-sep", part*s.Coupling), asInPaper("bpsp-map", part*s.Coupling))
+			batches, err := solveGrids(s, 30, firstSeed, count, asInPaper("bpsp-sep", part*s.Coupling), asInPaper("bpsp-map", part*s.Coupling))
 			if err != nil {
 				return err
 			}
-			sep, around := batches[0].final(), batches[1].final()
+			sep, around := final(batches[0]), final(batches[1])
 			study.Row(s.String(), fmt.Sprintf("%.3g", part*s.Coupling), fmt.Sprintf("%.2f", sep), fmt.Sprintf("%.2f", around), fmt.Sprintf("%.2f", (sep+around)/2))
 		}
 	}

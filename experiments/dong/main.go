@@ -7,11 +7,9 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"path/filepath"
 
 	"github.com/taut-mrf/taut/internal/chart"
@@ -44,12 +42,6 @@ func run() error {
 			return fmt.Errorf("unknown part %q: choose among table1, figure5, figure6, figure7 and steps", name)
 		}
 	}
-	if e.instances < 1 {
-		return errors.New("-instances must be 1 or more")
-	}
-	if err := os.MkdirAll(e.folder, 0o777); err != nil {
-		return err
-	}
 	for _, name := range names {
 		if err := parts[name](); err != nil {
 			return err
@@ -60,9 +52,5 @@ func run() error {
 }
 
 func (e experiment) save(name string, columns int, panels ...chart.Panel) error {
-	file, err := os.Create(filepath.Join(e.folder, name))
-	if err != nil {
-		return err
-	}
-	return errors.Join(chart.Write(file, name, panels, columns), file.Close())
+	return chart.Save(filepath.Join(e.folder, name), panels, columns)
 }

@@ -2,11 +2,14 @@
 package chart
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -27,7 +30,18 @@ type Panel struct {
 	// Low and High limit the vertical axis, if Low < High.
 	Low, High float64
 	From      float64 // the horizontal axis starts here, or at the first point
-	Picture   image.Image
+
+	picture image.Image
+}
+
+// Picture returns a panel of grey pixels, given row by row from 0 for black to 1.
+func Picture(title string, rows, columns int, shade func(pixel int) float64) Panel {
+	const zoom = 16 // keeps their edges sharp
+	grey := image.NewGray(image.Rect(0, 0, zoom*columns, zoom*rows))
+	for i := range grey.Pix {
+		grey.Pix[i] = uint8(math.Round(255 * shade(i/grey.Stride/zoom*columns+i%grey.Stride/zoom)))
+	}
+	return Panel{Title: title, picture: grey}
 }
 
 // Series is a line that keeps each value until the next point.
@@ -78,6 +92,12 @@ func Write(w io.Writer, path string, panels []Panel, columns int) error {
 	return err
 }
 
+// Save is [Write] to a new file, in a folder that it makes if need be.
+func Save(path string, panels []Panel, columns int) error {
+	var drawn bytes.Buffer
+	return errors.Join(Write(&drawn, path, panels, columns), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, drawn.Bytes(), 0o666))
+}
+
 func (panel Panel) draw(area draw.Canvas) {
 	p, legend := plot.New(), plot.NewLegend()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = Printable(panel.Title), panel.X, panel.Y
@@ -86,12 +106,14 @@ func (panel Panel) draw(area draw.Canvas) {
 	} {
 		style.Font.Variant, style.Font.Size = "Sans", 10
 	}
-	if panel.Picture != nil {
-		size := panel.Picture.Bounds().Size()
-		p.Add(plotter.NewImage(panel.Picture, 0, 0, float64(size.X), float64(size.Y)))
+	if panel.picture != nil {
+		size := panel.picture.Bounds().Size()
+		p.Add(plotter.NewImage(panel.picture, 0, 0, float64(size.X), float64(size.Y)))
 		p.HideAxes()
-		spare := max(0, area.Size().Y-2*margin-area.Size().X*vg.Length(size.Y)/vg.Length(size.X)) / 2
-		p.Draw(draw.Crop(area, 0, 0, spare, -spare))
+		room, aspect := area.Size(), vg.Length(size.X)/vg.Length(size.Y)
+		room.Y -= 2 * margin // for the title
+		sides, ends := max(0, room.X-room.Y*aspect)/2, max(0, room.Y-room.X/aspect)/2
+		p.Draw(draw.Crop(area, sides, -sides, ends, -ends))
 		return
 	}
 
@@ -113,12 +135,14 @@ func (panel Panel) draw(area draw.Canvas) {
 	if panel.Low < panel.High {
 		p.Y.Min, p.Y.Max = panel.Low, panel.High
 	}
-	// Ticks cannot be placed on a range that is lost in the rounding of its ends.
+	// Ticks cannot tell apart the ends of a range that is too narrow.
 	if p.Y.Min <= p.Y.Max {
-		pad := max(0.03*(p.Y.Max-p.Y.Min), 1e-9*math.Abs(p.Y.Max))
+		pad := max(0.03*(p.Y.Max-p.Y.Min), 1e-5*math.Abs(p.Y.Max))
 		p.Y.Min, p.Y.Max = p.Y.Min-pad, p.Y.Max+pad
 	}
-	p.X.Min = min(p.X.Min, panel.From)
+	if p.X.Min = min(p.X.Min, panel.From); p.X.Max <= p.X.Min {
+		p.X.Max = p.X.Min + 1
+	}
 	legend.Top, legend.Left, legend.Padding = true, true, 3
 	legendWidth := legend.Rectangle(area).Size().X + margin
 	p.Draw(draw.Crop(area, 0, -legendWidth-margin, 0, 0))

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -86,10 +87,9 @@ func (f *compareFlags) check(command *cobra.Command, models []string) (inputs []
 		return nil, errors.New("--methods names a method twice")
 	case f.plot.path != "" && len(models) > maxPanels:
 		return nil, fmt.Errorf("there are %d models, but a plot holds at most %d", len(models), maxPanels)
-	case f.solver.Schedule.For(f.methods...) != f.solver.Schedule:
-		options := f.solver
-		options.Method = f.methods[0]
-		return nil, options.Check()
+	}
+	if err := f.solver.Schedule.Unused(f.methods...); err != nil {
+		return nil, err
 	}
 	files := slices.Clone(models)
 	for _, model := range models {
@@ -118,6 +118,7 @@ type comparedRun struct {
 	Iterations int          `json:"iterations"`
 	Score      float64      `json:"score"`
 	StoppedBy  taut.Stop    `json:"stopped_by"`
+	Evidence   *string      `json:"evidence"`
 }
 
 // run goes on past a bad file, and returns all errors at the end.
@@ -149,16 +150,19 @@ func (f *compareFlags) run(command *cobra.Command, inputs []inputFlags) error {
 			r := runs[j].Result
 			energy, bound := loaded.energyAndBound(r, digits)
 			all.Runs = append(all.Runs, comparedRun{
-				inputs[i].model, runs[j].Method, r.Status, bound, energy, r.Elapsed.Seconds(), r.Iterations, score, r.StoppedBy,
+				inputs[i].model, runs[j].Method, r.Status, bound, energy, r.Elapsed.Seconds(), r.Iterations, score, r.StoppedBy, inputs[i].evidenceUsed(),
 			})
 		}
 		panels = append(panels, study.Panel(inputs[i].model, runs, f.plot.axis))
 	}
+	if ctx.Err() != nil {
+		errs = append(errs, errors.New("interrupted, so the comparison is not complete"))
+	}
 	release()
-	if all.average(); f.json {
+	if common := all.average(); f.json {
 		errs = append(errs, printJSON(command.OutOrStdout(), all))
 	} else if len(all.Runs) > 0 {
-		errs = append(errs, all.print(command.OutOrStdout(), f.methods, len(panels) > 1))
+		errs = append(errs, all.print(command.OutOrStdout(), f.methods, common))
 	}
 	return errors.Join(append(errs, f.plot.write(panels...))...)
 }
@@ -189,22 +193,35 @@ func (f *compareFlags) runMethods(ctx context.Context, in *inputFlags, stderr io
 	return loaded, runs, err
 }
 
-// average sets each method's mean score, over the models that it ran on.
-func (c *comparison) average() {
+// average sets each method's mean score, over the models that all of them ran on.
+func (c *comparison) average() (models int) {
 	c.MeanScores = map[string]float64{}
-	counts := map[string]float64{}
+	ran := map[string]int{}
 	for _, run := range c.Runs {
-		c.MeanScores[run.Method] += run.Score
-		counts[run.Method]++
+		c.MeanScores[run.Method] = 0
+		ran[run.Model]++
 	}
-	for method, count := range counts {
-		c.MeanScores[method] /= count
+	runs := 0
+	for _, run := range c.Runs {
+		if ran[run.Model] >= len(c.MeanScores) {
+			c.MeanScores[run.Method] += run.Score
+			runs++
+		}
 	}
+	if runs == 0 {
+		clear(c.MeanScores)
+		return 0
+	}
+	models = runs / len(c.MeanScores)
+	for method := range c.MeanScores {
+		c.MeanScores[method] /= float64(models)
+	}
+	return models
 }
 
-func (c *comparison) print(w io.Writer, methods []string, withMeans bool) error {
+func (c *comparison) print(w io.Writer, methods []string, common int) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "model\tmethod\tstatus\tbound\tenergy\tseconds\titerations\tscore")
+	fmt.Fprintln(table, "model\tmethod\tstatus\tstopped by\tbound\tenergy\tseconds\titerations\tscore")
 	cell := func(x *json.Number) json.Number {
 		if x == nil {
 			return "none"
@@ -212,12 +229,16 @@ func (c *comparison) print(w io.Writer, methods []string, withMeans bool) error 
 		return *x
 	}
 	for _, run := range c.Runs {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%.3f\t%d\t%.4f\n", chart.Printable(run.Model), run.Method, run.Status,
+		name := run.Model
+		if run.Evidence != nil {
+			name += " given " + filepath.Base(*run.Evidence)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%.3f\t%d\t%.4f\n", chart.Printable(name), run.Method, run.Status, run.StoppedBy,
 			cell(run.Bound), cell(run.Energy), run.Seconds, run.Iterations, run.Score)
 	}
 	for _, method := range methods {
-		if mean, ran := c.MeanScores[method]; ran && withMeans {
-			fmt.Fprintf(table, "mean\t%s\t\t\t\t\t\t%.4f\n", method, mean)
+		if mean, ran := c.MeanScores[method]; ran && common > 1 {
+			fmt.Fprintf(table, "mean of %d\t%s\t\t\t\t\t\t\t%.4f\n", common, method, mean)
 		}
 	}
 	return table.Flush()

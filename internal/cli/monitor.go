@@ -35,6 +35,8 @@ type monitor struct {
 	saved   []int
 	savedAt time.Time
 
+	traceOpened bool // for the solver's goroutine
+
 	mutex     sync.Mutex // guards the rest
 	closed    bool
 	input     *input // nil while it is being read
@@ -42,6 +44,7 @@ type monitor struct {
 	course    study.Course // only for a plot
 	traceFile *os.File
 	trace     *bufio.Writer
+	traceErr  error
 	shown     int // the length of the live line
 }
 
@@ -52,35 +55,38 @@ func newMonitor(flags *solveFlags, stderr io.Writer) *monitor {
 	}
 }
 
-// begin is called once the input has been read. Until then the trace is untouched.
-func (m *monitor) begin(in *input) error {
-	var trace *os.File
-	if m.flags.trace != "" {
-		var err error
-		if trace, err = openForWriting(m.flags.trace); err != nil {
-			return cannotWrite(m.flags.trace, err)
-		}
-	}
+// begin is called once the input has been read.
+func (m *monitor) begin(in *input) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.closed {
-		return nil
+		return
 	}
 	m.input = in
 	if !m.flags.quiet {
 		m.erase()
 		warn(m.stderr, in.Warnings)
 	}
-	if trace == nil {
-		return nil
+}
+
+// openTrace waits until the solver has something to say, so that a refusal leaves the
+// file as it was. Opening a pipe may block, so it is done without the mutex.
+func (m *monitor) openTrace() {
+	if m.flags.trace == "" || m.traceOpened {
+		return
 	}
-	m.traceFile = trace
-	m.trace = bufio.NewWriter(m.traceFile)
-	fmt.Fprintln(m.trace, "seconds,energy,bound,gap")
-	return nil
+	m.traceOpened = true
+	file, err := openForWriting(m.flags.trace)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.traceErr = err; err == nil && !m.closed {
+		m.traceFile, m.trace = file, bufio.NewWriter(file)
+		fmt.Fprintln(m.trace, "seconds,energy,bound,gap")
+	}
 }
 
 func (m *monitor) improved(best taut.Snapshot) {
+	m.openTrace()
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.best = best
@@ -166,12 +172,11 @@ func (m *monitor) close(labels []int) (*input, error) {
 	if _, err := os.Stat(m.flags.output); err == nil && labels == nil && !m.flags.quiet && m.input != nil {
 		warn(m.stderr, []string{"there is no labelling, so " + m.flags.output + " is left as it was"})
 	}
-	var traceErr error
 	if m.trace != nil {
-		traceErr = cannotWrite(m.flags.trace, errors.Join(m.trace.Flush(), m.traceFile.Close()))
+		m.traceErr = errors.Join(m.trace.Flush(), m.traceFile.Close())
 		m.trace = nil
 	}
-	return m.input, errors.Join(m.save(labels), traceErr)
+	return m.input, errors.Join(m.save(labels), cannotWrite(m.flags.trace, m.traceErr))
 }
 
 // plot draws the course of the solve, once the monitor is closed.

@@ -24,7 +24,7 @@ func registerOptions(flags *pflag.FlagSet, o *taut.Options) {
 
 func registerSchedule(flags *pflag.FlagSet, s *taut.Schedule) {
 	flags.IntVar(&s.Iterations, "iterations", 0, "stop after `N` sweeps or subgradient steps")
-	flags.IntVar(&s.Rounds, "rounds", 0, "bpsp-*, mplp*: tighten in at most `N` rounds")
+	flags.IntVar(&s.Rounds, "rounds", 0, "bpsp-*, mplp*, lpqp*: tighten, or raise rho, in at most `N` rounds")
 	flags.IntVar(&s.FirstIterations, "first-iterations", 0, "bpsp-*, mplp*: run `N` iterations before the first round")
 	flags.IntVar(&s.RoundIterations, "round-iterations", 0, "bpsp-*, mplp*: run `N` iterations in each round")
 	flags.IntVar(&s.PerRound, "per-round", 0, "bpsp-sep, mplp*: add at most `N` subproblems or cycles in a round")
@@ -32,6 +32,11 @@ func registerSchedule(flags *pflag.FlagSet, s *taut.Schedule) {
 	flags.StringVar(&s.Projection, "projection", "", "bpsp-sep: find cycles in the projection graph `k|full` (default k, then full)")
 	flags.IntVar(&s.FullFrom, "full-from", 0, "bpsp-sep: with --projection full, use k before round `N`")
 	flags.Float64Var(&s.LeastViolation, "least-violation", 0, "bpsp-sep: pack only cycles violated by more than `V`, from 0 to 1")
+	flags.Float64Var(&s.Rho, "rho", 0, "lpqp*: start with the penalty weight `R` (default a seventh of a typical cost)")
+	flags.Float64Var(&s.RhoGrowth, "rho-growth", 0, "lpqp*: multiply rho by `G` after each round (default 1.5)")
+	flags.Float64Var(&s.InnerTolerance, "inner-tolerance", 0, "lpqp*: end a convex problem once marginals agree to `T` (default 0.003)")
+	flags.Float64Var(&s.ObjectiveTolerance, "objective-tolerance", 0, "lpqp*: end a round once a step gains under `T` typical costs a variable (default 1e-5)")
+	flags.Float64Var(&s.EntropyTolerance, "entropy-tolerance", 0, "lpqp*: stop once the mean entropy is under `T` (default 0.001)")
 }
 
 // plotFlags say what plot to draw, if any.

@@ -21,6 +21,7 @@ type solveFlags struct {
 	solver               taut.Options
 	limit                duration
 	start, output, trace string
+	forests              string
 	json, quiet          bool
 }
 
@@ -62,18 +63,22 @@ is allowed, 4 if it stopped without one.`,
 	flags.BoolVar(&f.quiet, "quiet", false, "show no progress and no warnings")
 	f.register(flags)
 	registerSchedule(flags, &f.solver.Schedule)
+	flags.StringVar(&f.forests, "forests", "", "lpqp-tree: take the forests and their weights from `FILE.json`")
 	return command
 }
 
 func (f *solveFlags) check(command *cobra.Command, model string) error {
+	if f.forests != "" {
+		f.solver.LPQP.Forests = []taut.Forest{} // until they are read
+	}
 	if err := errors.Join(f.solver.Check(), f.resolve(command, model, f.start)); err != nil {
 		return err
 	}
 	if f.output == standardStream || f.trace == standardStream {
 		return errors.New("-o and --trace need a file; --json prints the labelling")
 	}
-	return errors.Join(refuseClashes(f.output, model, f.evidence, f.trace), refuseClashes(f.trace, model, f.evidence, f.start),
-		f.plot.check(command.Flags(), model, f.evidence, f.start, f.output, f.trace))
+	return errors.Join(refuseClashes(f.output, model, f.evidence, f.forests, f.trace), refuseClashes(f.trace, model, f.evidence, f.forests, f.start),
+		f.plot.check(command.Flags(), model, f.evidence, f.forests, f.start, f.output, f.trace))
 }
 
 // grace is how long the solver gets to finish a step once it is told to stop.
@@ -147,6 +152,11 @@ func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Res
 	collectEagerly(in.Model)
 	options := f.solver
 	options.MemoryLimit = f.options.MemoryLimit
+	if f.forests != "" {
+		if options.LPQP.Forests, err = readForests(f.forests); err != nil {
+			return taut.Result{}, err
+		}
+	}
 	if f.start != "" {
 		if options.Start, err = f.readLabels(f.start, in); err != nil {
 			return taut.Result{}, err
@@ -155,9 +165,11 @@ func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Res
 			in.Warnings = append(in.Warnings, f.start+": the labelling is only a hint, since it is forbidden: "+reason)
 		}
 	}
-	if err := watch.begin(in); err != nil {
-		return taut.Result{}, err
-	}
+	watch.begin(in)
 	options.Progress = watch.improved
-	return taut.Solve(ctx, in.Model, options)
+	result, err := taut.Solve(ctx, in.Model, options)
+	if err == nil {
+		watch.openTrace()
+	}
+	return result, err
 }

@@ -38,8 +38,9 @@ func Frustrated(ctx context.Context, p *problem.Problem, belief func(f int32) []
 		if o.cut[e] = float64(differ); joined.join(2*ends[0], 2*ends[1]+differ) {
 			continue
 		}
-		found.add(search.shortest(ends[0], 0.25), math.Abs(preference[e]))
-		if searches++; len(found.cycles) == most || searches/searchesPerCycle >= most || ctx.Err() != nil {
+		source := slices.MinFunc(ends[:], func(a, b int32) int { return len(g.Around(a)) - len(g.Around(b)) })
+		found.add(search.shortest(source, 0.25), math.Abs(preference[e]))
+		if searches++; len(found.cycles) == most || searches/searchesPerCycle >= most || searches > len(g.nodes) || ctx.Err() != nil {
 			break
 		}
 	}
@@ -83,7 +84,9 @@ func prefer(p *problem.Problem, belief func(f int32) []float64) (*projection, []
 	)
 	for v := range p.Variables() {
 		labels = likeliest(labels, belief(v)[:p.Labels[v]], +1)
+		start := len(nodes)
 		nodes = appendPartitions(nodes, v, labels, false)
+		nodes = nodes[:min(len(nodes), start+mostNodes(p))]
 	}
 	g := newProjection(p, nodes, func(f int32, first, last []Partition) {
 		table, rows, width := belief(f), int(p.Labels[first[0].Variable]), p.Width(last[0].Variable)

@@ -2,6 +2,7 @@ package cycle
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/graph"
@@ -38,6 +39,23 @@ func (p *Partition) Has(label int32) bool {
 // in sets. So the full projection is whole up to six labels, and has at most 51 nodes
 // for a variable.
 const maxAlone, maxInSets = 16, 6
+
+// mostNodes returns how many nodes a variable may have, so that the graph has about a
+// million edges at most, or as many as the full projection of four labels.
+func mostNodes(p *problem.Problem) int {
+	return max(7, int(math.Sqrt(1<<20/float64(1+p.Factors()-p.Variables()))))
+}
+
+// Bytes estimates the most memory that a search for cycles takes.
+func Bytes(p *problem.Problem) (bytes int64) {
+	const perEdge = 80
+	most := int64(mostNodes(p))
+	nodes := func(v int32) int64 { return min(most, 1<<min(p.Labels[v]-1, 6)-1) }
+	for f := p.Variables(); f < p.Factors(); f++ {
+		bytes += perEdge * nodes(p.Scope(f)[0]) * nodes(p.Scope(f)[1])
+	}
+	return bytes
+}
 
 // likeliest lists the labels in dst, by ascending sign·score if there are too many to
 // use them all.
@@ -131,14 +149,20 @@ func project(p *problem.Problem, marginals [][]float64, full bool, least float64
 		nodes  []Partition
 		labels []int32
 		o      odds
+		most   = mostNodes(p)
 	)
 	for v := range p.Variables() {
 		mass := marginals[v][:p.Labels[v]]
 		labels = likeliest(labels, mass, -1)
 		start := len(nodes)
 		candidates := appendPartitions(nodes, v, labels, full)
-		nodes = candidates[:start]
-		for _, node := range candidates[start:] {
+		nodes, candidates = candidates[:start], candidates[start:]
+		if len(candidates) > most { // the most evenly divided stay
+			slices.SortStableFunc(candidates, func(a, b Partition) int {
+				return cmp.Compare(math.Abs(sumOver(mass, &a)-0.5), math.Abs(sumOver(mass, &b)-0.5))
+			})
+		}
+		for _, node := range candidates[:min(most, len(candidates))] {
 			if side := sumOver(mass, &node); min(side, 1-side) > least {
 				nodes, o.mass = append(nodes, node), append(o.mass, side)
 			}

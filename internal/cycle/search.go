@@ -10,9 +10,10 @@ import (
 // hopLength makes the cycle with fewer edges win a tie.
 const hopLength = 1e-7
 
-// maxReach is the most nodes that one search visits. Without it, a wide region in
-// which all labels move together would take quadratic time.
-const maxReach = 4096
+// The searches from all nodes together scan about searchArcs arcs, but each may scan
+// between leastArcs and mostArcs. Otherwise a hub, or a wide region in which all labels
+// move together, would take quadratic time.
+const searchArcs, leastArcs, mostArcs = 1 << 26, 1 << 11, 1 << 14
 
 // hop is an edge of a projection graph, as a cycle takes it.
 type hop struct {
@@ -45,16 +46,18 @@ func (s *searcher) shortest(source int32, limit float64) []hop {
 	s.queue.Push(0, 2*source)
 	s.distance[2*source], s.reached = 0, append(s.reached[:0], 2*source)
 	meeting, goal := int32(-1), [2]float64{1 - s.mass[source], s.mass[source]}
-	for visits := 0; s.queue.Len() > 0 && visits < maxReach; {
+	allowed := len(s.graph.Around(source)) + max(leastArcs, min(mostArcs, searchArcs/len(s.place)))
+	for s.queue.Len() > 0 {
 		distance, at := s.queue.Pop()
 		if 2*distance >= limit {
 			break
 		}
-		if distance > s.distance[at] {
+		around := s.graph.Around(at >> 1)
+		if distance > s.distance[at] || len(around) > allowed {
 			continue
 		}
-		visits++
-		for _, arc := range s.graph.Around(at >> 1) {
+		allowed -= len(around)
+		for _, arc := range around {
 			cut := s.cut[arc.Half.Edge()]
 			for crossing, further := range [2]float64{distance + hopLength + cut, distance + hopLength + (1 - cut)} {
 				to := 2*arc.Head + (at^int32(crossing))&1

@@ -2,6 +2,7 @@ package dual
 
 import (
 	"math"
+	"slices"
 
 	"github.com/taut-mrf/taut/internal/kernel"
 )
@@ -95,4 +96,39 @@ func (s *State) RegionWork() (factors, clusters int64) {
 		}
 	}
 	return factors, clusters
+}
+
+// Marginals returns a distribution for each variable and pair, laid out like the
+// problem's tables, in which the probability falls by e for each temperature of belief.
+func (g *Gauge) Marginals(temperature float64) [][]float64 {
+	p := g.state.problem
+	marginals, block := make([][]float64, p.Factors()), []float64(nil)
+	for f := range p.Factors() {
+		if len(p.Scope(f)) > 2 {
+			continue
+		}
+		belief, size := g.Belief(f), len(p.Tables[f])
+		if len(block) < size {
+			block = make([]float64, max(size, 1<<12))
+		}
+		mass, low := block[:size], slices.Min(belief)
+		marginals[f], block = mass, block[size:]
+		kernel.Fill(mass, math.Inf(-1))
+		for i, cost := range belief {
+			if cost == low { // even if that is +Inf
+				mass[i] = 0
+			} else {
+				mass[i] = (low - cost) / temperature
+			}
+		}
+		kernel.Exp(mass, mass)
+		total := 0.0
+		for _, x := range mass {
+			total += x
+		}
+		for i := range mass {
+			mass[i] /= total
+		}
+	}
+	return marginals
 }

@@ -155,3 +155,21 @@ func (s *State) Handed(v, pair int32) []float64 {
 	slot := slices.Index(s.problem.Scope(pair), v)
 	return s.message(&s.links[s.childLinks(&s.regions[pair])[slot]])[:s.problem.Labels[v]]
 }
+
+// Replace makes each message of a pairwise problem the sum of what parts adds to it.
+// A part may be +Inf only for a label that no allowed labelling has.
+func (s *State) Replace(parts func(add func(v, pair int32, costs []float64))) {
+	for v := range s.problem.Variables() {
+		s.touch(v)
+		for row := range slices.Chunk(s.messages(&s.regions[v]), s.problem.Width(v)) {
+			clear(row[:s.problem.Labels[v]])
+		}
+	}
+	parts(func(v, pair int32, costs []float64) {
+		message := s.Handed(v, pair)
+		for label, cost := range costs {
+			message[label] += cost
+		}
+	})
+	s.Restart()
+}

@@ -22,23 +22,95 @@ const roundedField, printedField = 0x1p-48, 0x1p-16
 // Planar solves p if it is an Ising model on a planar graph, where the variables
 // with fields count as joined to one more vertex. It returns the ground state, or
 // nil if p is no such model or ctx ends.
-func Planar(ctx context.Context, p *problem.Problem, best *record.Record) []int32 {
-	if slices.ContainsFunc(p.Labels, func(labels int32) bool { return labels != 2 }) || p.Arity() > 2 || math.IsInf(p.Floor, 1) {
+func Planar(ctx context.Context, p *problem.Problem, best *record.Record) (labels []int32) {
+	if !p.HasSpins() {
 		return nil
 	}
-	s, tried := newSpins(p), -1
-	for _, ignored := range []float64{roundedField, printedField} {
-		edges, couplings := s.withApex(ignored)
-		if len(edges) == tried || !startsPlanar(p.Variables(), edges) || ctx.Err() != nil {
-			tried = len(edges)
-			continue
+	// Capping the costs keeps the bound valid, and keeps those that stand for "never"
+	// from drowning the rest. A cap that the ground state runs into is raised.
+	const attempts, growth = 5, 256
+	ordinary, uncapped := costLevels(p)
+	for attempt, limit := 1, 64*ordinary; ctx.Err() == nil && !best.Done(); attempt++ {
+		if limit = min(limit, uncapped); attempt == attempts {
+			limit = uncapped
 		}
-		if solver := ising.New(graph.New(p.Variables()+1, edges)); solver != nil {
-			return ground(ctx, solver, couplings, s.constant, p, best)
+		found := groundState(ctx, p, p.Spins(limit), best)
+		if found != nil {
+			labels = found
+		}
+		switch {
+		case limit == uncapped || limit > best.Ceiling():
+			return labels
+		case found == nil: // the cap may have kept some fields from cancelling
+			limit = uncapped
+		default:
+			limit *= growth
+		}
+	}
+	return labels
+}
+
+// costLevels returns the first decile of the tables' largest costs, and a cap that
+// changes no allowed labelling's, nor lets a forbidden one be the best.
+func costLevels(p *problem.Problem) (ordinary, uncapped float64) {
+	var sample []float64
+	total := 0.0
+	for f, table := range p.Tables {
+		largest := 0.0
+		for _, cost := range table {
+			if cost > largest && !math.IsInf(cost, 1) {
+				largest = cost
+			}
+		}
+		if total, uncapped = total+largest, max(uncapped, largest); largest > 0 && (len(sample) < 1024 || f%61 == 0) {
+			sample = append(sample, largest)
+		}
+	}
+	if len(sample) == 0 {
+		return 1, 1
+	}
+	if slices.Sort(sample); p.Forbids() {
+		uncapped = 2 * total
+	}
+	return sample[len(sample)/10], uncapped
+}
+
+// groundState returns nil if the graph is not planar.
+func groundState(ctx context.Context, p *problem.Problem, s *problem.Spins, best *record.Record) []int32 {
+	tried := -1
+	for _, ignored := range []float64{roundedField, printedField} {
+		edges, couplings := withApex(s, ignored)
+		if len(edges) != tried && ctx.Err() == nil && startsPlanar(p.Variables(), edges) {
+			if solver := ising.New(graph.New(p.Variables()+1, edges)); solver != nil {
+				return match(ctx, solver, couplings, s.Constant, p, best)
+			}
 		}
 		tried = len(edges)
 	}
 	return nil
+}
+
+// withApex returns the graph and its couplings, where each field is an edge to one
+// more vertex. It leaves out the fields that are at most that part of their size.
+func withApex(s *problem.Spins, ignored float64) ([]graph.Edge, []float64) {
+	edges, couplings, apex := slices.Clip(s.Edges), slices.Clip(s.Couplings), int32(len(s.Fields))
+	for v, field := range s.Fields {
+		if math.Abs(field) > ignored*s.Sizes[v] {
+			edges, couplings = append(edges, graph.Edge{int32(v), apex}), append(couplings, field)
+		}
+	}
+	if slices.Contains(couplings, 0) {
+		edges, couplings = slices.Clone(edges), slices.Clone(couplings)
+		kept := 0
+		for e, coupling := range couplings {
+			if coupling != 0 {
+				edges[kept], couplings[kept] = edges[e], coupling
+				kept++
+			}
+		}
+		edges, couplings = edges[:kept], couplings[:kept]
+	}
+	return edges, couplings
 }
 
 // startsPlanar tests the first few variables and the apex. That rules out most
@@ -54,55 +126,41 @@ func startsPlanar(apex int32, edges []graph.Edge) bool {
 	return planarity.IsPlanar(graph.New(few+1, among))
 }
 
-// ground solves with the couplings capped, and rounded towards 0 to integers, both
-// of which keep the bound valid. It tries again if that was too coarse for a proof.
-func ground(ctx context.Context, solver *ising.Solver, couplings []float64, constant numeric.Sum, p *problem.Problem, best *record.Record) (labels []int32) {
-	const attempts, headroom = 5, 16
-	bits, limit := 52, 0.0
+// match solves with the couplings rounded towards 0 to integers, which keeps the bound valid.
+func match(ctx context.Context, solver *ising.Solver, couplings []float64, bound numeric.Sum, p *problem.Problem, best *record.Record) []int32 {
+	largest := 0.0
 	for _, coupling := range couplings {
-		limit = max(limit, math.Abs(coupling))
+		largest = max(largest, math.Abs(coupling))
 	}
-	weights := make([]int64, len(couplings))
-	for range attempts {
-		_, exponent := math.Frexp(limit)
+	_, exponent := math.Frexp(largest)
+	weights, shift := make([]int64, len(couplings)), 52-exponent
+	var cut []bool
+	// Frustrated faces far apart have large duals, which only fit with fewer bits.
+	for err := matching.ErrOverflow; err != nil; {
 		for e, coupling := range couplings {
-			weights[e] = int64(math.Ldexp(max(-limit, min(limit, coupling)), bits-exponent))
+			weights[e] = int64(math.Ldexp(coupling, shift))
 		}
-		cut, err := solver.Solve(ctx, weights)
-		if errors.Is(err, matching.ErrOverflow) {
-			bits -= 8
-			continue
-		}
-		if err != nil {
-			break
-		}
-		sides := solver.Sides()
-		labels = make([]int32, p.Variables())
-		for v := range labels {
-			if sides[v] != sides[len(labels)] {
-				labels[v] = 1
-			}
-		}
-		best.Offer(p.Lift(labels))
-		if err := solver.Verify(); err != nil {
-			panic(err)
-		}
-		bound, heaviest := constant, 0.0
-		for e, coupling := range couplings {
-			if cut[e] == (coupling > 0) {
-				bound.Add(math.Ldexp(math.Abs(float64(weights[e])), exponent-bits))
-				heaviest = max(heaviest, math.Abs(coupling))
-			}
-		}
-		best.Raise(problem.Certain(&bound))
-		switch {
-		case best.Done() || heaviest <= limit && 2*headroom*heaviest > limit || heaviest == 0:
-			return labels
-		case heaviest > limit:
-			limit *= headroom * headroom
-		default: // some couplings are far too strong to be broken
-			limit = headroom * heaviest
+		if cut, err = solver.Solve(ctx, weights); errors.Is(err, matching.ErrOverflow) {
+			shift -= 6
+		} else if err != nil {
+			return nil
 		}
 	}
+	sides, labels := solver.Sides(), make([]int32, p.Variables())
+	for v := range labels {
+		if sides[v] != sides[len(labels)] {
+			labels[v] = 1
+		}
+	}
+	best.Offer(p.Lift(labels))
+	if err := solver.Verify(); err != nil {
+		panic(err)
+	}
+	for e, weight := range weights {
+		if cut[e] == (weight > 0) {
+			bound.Add(math.Ldexp(math.Abs(float64(weight)), -shift))
+		}
+	}
+	best.Raise(problem.Certain(&bound))
 	return labels
 }

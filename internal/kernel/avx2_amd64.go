@@ -38,6 +38,18 @@ func pullCycles(out *byte, memory *byte, ways *byte, count int, sign uint64)
 func balancePair(block *byte, own *byte, fromFirst *byte, fromLast *byte, size int, count int, from int, to int, weight float64, margin float64)
 
 //go:noescape
+func exp64(dst *byte, src *byte, terms *byte, size int)
+
+//go:noescape
+func log64(dst *byte, src *byte, terms *byte, size int) float64
+
+//go:noescape
+func mix64(out *byte, in *byte, tables *byte, links *byte, count int)
+
+//go:noescape
+func blend64(sent *byte, beliefs *byte, own *byte, received *byte, hubs *byte, count int, boost float64, clip float64)
+
+//go:noescape
 func product32(out *byte, a *byte, b *byte, rows int, inner int, width int, aRow int, aStep int, sign uint64)
 
 //go:noescape

@@ -1279,6 +1279,323 @@ at73:
 	VZEROUPPER
 	RET
 
+// func exp64(dst *byte, src *byte, terms *byte, size int)
+// Requires: AVX, AVX2
+TEXT ·exp64(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         terms+16(FP), DX
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD 16(DX), Y2
+	VBROADCASTSD 24(DX), Y3
+	VBROADCASTSD 32(DX), Y4
+	VBROADCASTSD 40(DX), Y5
+	VBROADCASTSD 48(DX), Y6
+	VBROADCASTSD 56(DX), Y7
+	VBROADCASTSD 64(DX), Y8
+	VBROADCASTSD 72(DX), Y9
+	VBROADCASTSD 80(DX), Y10
+	VBROADCASTSD 88(DX), Y11
+	VBROADCASTSD 96(DX), Y12
+	MOVQ         size+24(FP), DX
+	SHLQ         $0x03, DX
+	XORQ         BX, BX
+
+at75:
+	VMAXPD  (CX)(BX*1), Y0, Y13
+	VMULPD  Y1, Y13, Y14
+	VADDPD  Y2, Y14, Y14
+	VSUBPD  Y2, Y14, Y15
+	VMULPD  Y3, Y15, Y15
+	VSUBPD  Y15, Y13, Y13
+	VMULPD  Y13, Y4, Y15
+	VADDPD  Y5, Y15, Y15
+	VMULPD  Y13, Y15, Y15
+	VADDPD  Y6, Y15, Y15
+	VMULPD  Y13, Y15, Y15
+	VADDPD  Y7, Y15, Y15
+	VMULPD  Y13, Y15, Y15
+	VADDPD  Y8, Y15, Y15
+	VMULPD  Y13, Y15, Y15
+	VADDPD  Y9, Y15, Y15
+	VMULPD  Y13, Y15, Y15
+	VADDPD  Y10, Y15, Y15
+	VMULPD  Y13, Y15, Y15
+	VADDPD  Y11, Y15, Y15
+	VMULPD  Y13, Y15, Y15
+	VADDPD  Y12, Y15, Y15
+	VPSLLQ  $0x34, Y14, Y14
+	VPADDQ  Y14, Y15, Y15
+	VCMPPD  $0x0e, (CX)(BX*1), Y0, Y13
+	VANDNPS Y15, Y13, Y15
+	VMOVUPS Y15, (AX)(BX*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JLT     at75
+	VZEROUPPER
+	RET
+
+// func log64(dst *byte, src *byte, terms *byte, size int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·log64(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         terms+16(FP), DX
+	VBROADCASTSD inf64<>+0(SB), Y0
+	VBROADCASTSD 56(DX), Y1
+	VBROADCASTSD 64(DX), Y2
+	VBROADCASTSD 72(DX), Y3
+	VBROADCASTSD 80(DX), Y4
+	VBROADCASTSD 88(DX), Y5
+	VBROADCASTSD 96(DX), Y6
+	VBROADCASTSD (DX), Y7
+	VBROADCASTSD 8(DX), Y8
+	VBROADCASTSD 16(DX), Y9
+	VBROADCASTSD 40(DX), Y10
+	MOVQ         size+24(FP), BX
+	SHLQ         $0x03, BX
+	XORQ         SI, SI
+
+at76:
+	VPADDQ       (CX)(SI*1), Y7, Y11
+	VPAND        Y8, Y11, Y12
+	VPADDQ       Y9, Y12, Y12
+	VPSRLQ       $0x34, Y11, Y11
+	VBROADCASTSD 24(DX), Y13
+	VPOR         Y13, Y11, Y11
+	VBROADCASTSD 32(DX), Y13
+	VSUBPD       Y13, Y11, Y11
+	VBROADCASTSD 48(DX), Y13
+	VMULPD       Y13, Y11, Y11
+	VADDPD       Y10, Y12, Y13
+	VSUBPD       Y10, Y12, Y12
+	VDIVPD       Y13, Y12, Y12
+	VMULPD       Y12, Y12, Y13
+	VMULPD       Y13, Y1, Y14
+	VADDPD       Y2, Y14, Y14
+	VMULPD       Y13, Y14, Y14
+	VADDPD       Y3, Y14, Y14
+	VMULPD       Y13, Y14, Y14
+	VADDPD       Y4, Y14, Y14
+	VMULPD       Y13, Y14, Y14
+	VADDPD       Y5, Y14, Y14
+	VMULPD       Y13, Y14, Y14
+	VADDPD       Y6, Y14, Y14
+	VMULPD       Y12, Y14, Y14
+	VADDPD       Y11, Y14, Y14
+	VMINPD       Y14, Y0, Y0
+	VMOVUPS      Y14, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	CMPQ         SI, BX
+	JLT          at76
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMINPD       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPD       Y1, Y0, Y0
+	MOVSD        X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func mix64(out *byte, in *byte, tables *byte, links *byte, count int)
+// Requires: AVX
+TEXT ·mix64(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), AX
+	MOVQ links+24(FP), CX
+	MOVQ count+32(FP), DX
+
+at77:
+	MOVQ    (CX), BX
+	MOVQ    in+8(FP), SI
+	LEAQ    (SI)(BX*8), BX
+	MOVQ    8(CX), SI
+	MOVQ    tables+16(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	MOVLQSX 20(CX), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+
+at78:
+	CMPQ    R8, $0x00000080
+	JLT     at80
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    BX, R9
+	MOVQ    SI, R10
+	MOVLQSX 16(CX), R11
+
+at81:
+	VBROADCASTSD (R9), Y4
+	VMULPD       (R10), Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	VMULPD       32(R10), Y4, Y5
+	VADDPD       Y5, Y1, Y1
+	VMULPD       64(R10), Y4, Y5
+	VADDPD       Y5, Y2, Y2
+	VMULPD       96(R10), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $0x08, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          at81
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000080, R8
+	JZ           at79
+	JMP          at78
+
+at80:
+	CMPQ    R8, $0x00000040
+	JLT     at82
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    BX, R9
+	MOVQ    SI, R10
+	MOVLQSX 16(CX), R11
+
+at83:
+	VBROADCASTSD (R9), Y2
+	VMULPD       (R10), Y2, Y3
+	VADDPD       Y3, Y0, Y0
+	VMULPD       32(R10), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         $0x08, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          at83
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R8
+	JZ           at79
+	JMP          at78
+
+at82:
+	CMPQ    R8, $0x00000020
+	JLT     at84
+	VXORPS  Y0, Y0, Y0
+	MOVQ    BX, R9
+	MOVQ    SI, R10
+	MOVLQSX 16(CX), R11
+
+at85:
+	VBROADCASTSD (R9), Y1
+	VMULPD       (R10), Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $0x08, R9
+	ADDQ         DI, R10
+	DECQ         R11
+	JNZ          at85
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R8
+	JZ           at79
+	JMP          at78
+
+at84:
+at79:
+	ADDQ $0x18, CX
+	DECQ DX
+	JNZ  at77
+	VZEROUPPER
+	RET
+
+// func blend64(sent *byte, beliefs *byte, own *byte, received *byte, hubs *byte, count int, boost float64, clip float64)
+// Requires: AVX
+TEXT ·blend64(SB), NOSPLIT, $0-64
+	MOVQ         sent+0(FP), AX
+	MOVQ         beliefs+8(FP), CX
+	MOVQ         own+16(FP), DX
+	MOVQ         received+24(FP), BX
+	MOVQ         hubs+32(FP), SI
+	VBROADCASTSD boost+48(FP), Y0
+	VBROADCASTSD clip+56(FP), Y1
+	VBROADCASTSD inf64<>+0(SB), Y2
+	VXORPS       Y3, Y3, Y3
+	VSUBPD       Y1, Y3, Y3
+	MOVQ         count+40(FP), DI
+
+at86:
+	MOVLQSX      (SI), R8
+	SHLQ         $0x03, R8
+	MOVLQSX      4(SI), R9
+	VBROADCASTSD 8(SI), Y4
+	XORQ         R10, R10
+
+at87:
+	VMOVUPS (DX)(R10*1), Y5
+	MOVQ    BX, R11
+	MOVQ    R9, R12
+	TESTQ   R12, R12
+	JZ      at88
+
+at89:
+	VADDPD (R11)(R10*1), Y5, Y5
+	ADDQ   R8, R11
+	DECQ   R12
+	JNZ    at89
+
+at88:
+	VMULPD  Y4, Y5, Y5
+	VMOVUPS Y5, (CX)(R10*1)
+	ADDQ    $0x20, R10
+	CMPQ    R10, R8
+	JLT     at87
+	TESTQ   R9, R9
+	JZ      at90
+
+at91:
+	VMOVUPS Y2, Y4
+	XORQ    R10, R10
+
+at92:
+	VMOVUPS    (BX)(R10*1), Y5
+	VSUBPD     (CX)(R10*1), Y5, Y5
+	VMINPD     Y5, Y4, Y4
+	ADDQ       $0x20, R10
+	CMPQ       R10, R8
+	JLT        at92
+	VPERM2F128 $0x01, Y4, Y4, Y5
+	VMINPD     Y5, Y4, Y4
+	VPERMILPS  $0x4e, Y4, Y5
+	VMINPD     Y5, Y4, Y4
+	XORQ       R10, R10
+
+at93:
+	VMOVUPS (BX)(R10*1), Y5
+	VSUBPD  (CX)(R10*1), Y5, Y5
+	VSUBPD  Y5, Y4, Y5
+	VSUBPD  (AX)(R10*1), Y5, Y6
+	VMINPD  Y1, Y6, Y6
+	VMAXPD  Y3, Y6, Y6
+	VMULPD  Y0, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVUPS Y5, (AX)(R10*1)
+	ADDQ    $0x20, R10
+	CMPQ    R10, R8
+	JLT     at93
+	ADDQ    R8, AX
+	ADDQ    R8, BX
+	DECQ    R9
+	JNZ     at91
+
+at90:
+	ADDQ R8, CX
+	ADDQ R8, DX
+	ADDQ $0x10, SI
+	DECQ DI
+	JNZ  at86
+	VZEROUPPER
+	RET
+
 // func product32(out *byte, a *byte, b *byte, rows int, inner int, width int, aRow int, aStep int, sign uint64)
 // Requires: AVX, AVX2
 TEXT ·product32(SB), NOSPLIT, $0-72

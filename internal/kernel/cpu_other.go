@@ -17,6 +17,10 @@ var (
 	settle32                 func(held, own, messages *byte, size, count int, margin float32)
 	extrapolate64            func(current, previous *byte, size int, factor float64)
 	extrapolate32            func(current, previous *byte, size int, factor float32)
+	exp64                    func(dst, src, terms *byte, size int)
+	log64                    func(dst, src, terms *byte, size int) float64
+	mix64                    func(out, in, tables, links *byte, count int)
+	blend64                  func(sent, beliefs, own, received, hubs *byte, count int, boost, clip float64)
 	pullPairs, pullCycles    func(out, memory, ways *byte, count int, sign uint64)
 	balancePair              func(block, own, fromFirst, fromLast *byte, size, count, from, to int, weight, margin float64)
 )

@@ -68,7 +68,7 @@ func (a *ascent) adopt(next *dual.State) {
 		if a.best != nil {
 			a.best = p.Lower(a.problem.Lift(a.best))
 		}
-		a.problem, a.improver, a.rounded = p, primal.NewImprover(p), make([]int32, p.Variables())
+		a.problem, a.improver, a.rounded = p, primal.NewImprover(p), p.Lower(a.problem.Lift(a.rounded))
 	}
 	a.state = next
 }

@@ -36,6 +36,7 @@ const (
 // autoRun is the state of the default schedule.
 type autoRun struct {
 	*ascent
+	primalSide
 	active   []bool  // the focus; nil for all variables
 	radius   int     // of the focus
 	stalls   int     // slow rounds since a cluster was last found
@@ -53,7 +54,7 @@ type autoRun struct {
 // gap than it gained adds clusters. When there are none to add, it searches.
 func auto(ctx context.Context, job Job) error {
 	r := &autoRun{
-		ascent: newAscent(ctx, job), radius: focusRadius, prunedAt: math.Inf(1),
+		ascent: newAscent(ctx, job), primalSide: newPrimalSide(), radius: focusRadius, prunedAt: math.Inf(1),
 		nextReview: patientWork / 2, reviewedGap: math.Inf(1),
 	}
 	if !r.over(ctx) {
@@ -92,7 +93,7 @@ func (r *autoRun) playRound(ctx context.Context, sweeps int) {
 			r.stalls = 0
 		}
 	}
-	if !r.over(ctx) && r.searchIsDue() && r.spare() > 0 {
+	if r.improve(ctx); !r.over(ctx) && r.searchIsDue() && r.spare() > 0 {
 		r.search.TrailBytes = min(maxTrailBytes, r.spare()/2)
 		r.state.AddWork(r.search.Run(ctx, r.state, r.best, firstSearchWork+r.state.Work()/2))
 		r.nextSearch = 3 * r.state.Work() / 2

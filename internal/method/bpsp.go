@@ -26,9 +26,9 @@ func bpspMap(ctx context.Context, job Job) error {
 	return (&treeRun{job: job, tighten: (*treeRun).addAroundSolution}).run(ctx)
 }
 
-func (r *treeRun) addAroundSolution(_ context.Context, round int, _ [][]float64) {
+func (r *treeRun) addAroundSolution(ctx context.Context, round int, _ [][]float64) {
 	r.trees.Labels(r.rounded, round)
-	r.add(r.trees.AroundLabelling(r.rounded, r.random.IntN(int(r.problem.Factors())+1)))
+	r.add(ctx, r.trees.AroundLabelling(r.rounded, r.random.IntN(int(r.problem.Factors())+1)))
 }
 
 // bpspSep is Algorithm 1 of Dong et al. (2013): each round packs violated cycles into
@@ -38,6 +38,7 @@ func bpspSep(ctx context.Context, job Job) error {
 		job.Projection, job.PerRound = cmp.Or(job.Projection, "k"), cmp.Or(job.PerRound, 1)
 		job.LeastViolation = cmp.Or(job.LeastViolation, paperViolation)
 	}
+	job.SpareMemory -= cycle.Bytes(job.Problem)
 	return (&treeRun{job: job, tighten: (*treeRun).packViolated}).run(ctx)
 }
 
@@ -62,7 +63,7 @@ func (r *treeRun) packViolated(ctx context.Context, round int, marginals [][]flo
 			return
 		}
 		var sub bpsp.Subproblem
-		if sub, cycles = r.trees.Pack(cycles); !r.add(sub) {
+		if sub, cycles = r.trees.Pack(cycles); !r.add(ctx, sub) {
 			return
 		}
 	}

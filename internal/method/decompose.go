@@ -3,11 +3,8 @@ package method
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/taut-mrf/taut/internal/bpsp"
 	"github.com/taut-mrf/taut/internal/primal"
@@ -56,12 +53,12 @@ func subgradient(ctx context.Context, job Job) error { return (&treeRun{job: job
 
 func (r *treeRun) run(ctx context.Context) error {
 	// The averaged primal is as large as the tables, and planar subproblems need a copy.
-	tables := 8 * int64(r.job.Problem.Entries())
-	if r.job.SpareMemory -= tables; r.tighten != nil {
-		r.job.SpareMemory -= tables
+	copies := int64(1)
+	if r.tighten != nil {
+		copies++
 	}
-	if r.job.SpareMemory < 0 {
-		return fmt.Errorf("it needs %s more than the memory limit", humanize.IBytes(uint64(-r.job.SpareMemory)))
+	if err := r.job.reserveTables(copies); err != nil {
+		return err
 	}
 	switch r.ascent = newAscent(ctx, r.job); {
 	case r.over(ctx):
@@ -182,8 +179,8 @@ func (r *treeRun) iterate(ctx context.Context, rule stepRule, iterations int) {
 }
 
 // add adds a subproblem, if it is new and the memory allows.
-func (r *treeRun) add(sub bpsp.Subproblem) bool {
-	if r.trees.Bytes() > r.memory || !r.trees.Add(sub) {
+func (r *treeRun) add(ctx context.Context, sub bpsp.Subproblem) bool {
+	if ctx.Err() != nil || r.trees.Bytes() > r.memory || !r.trees.Add(sub) {
 		return false
 	}
 	r.steps = 0

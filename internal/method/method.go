@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/record"
 )
@@ -18,6 +20,7 @@ type Job struct {
 	Record  *record.Record
 	Start   []int // a labelling of the model, allowed or not; may be nil
 	Schedule
+	LPQP
 	Threads int
 	Seed    uint64
 	// SpareMemory is the bytes that it may use beyond one bare dual state.
@@ -26,14 +29,16 @@ type Job struct {
 
 // Schedule is taut.Schedule, which explains the fields.
 type Schedule struct {
-	Iterations                       int
-	Rounds                           int
-	FirstIterations, RoundIterations int
-	PerRound                         int
-	Step                             float64
-	Projection                       string
-	FullFrom                         int
-	LeastViolation                   float64
+	Iterations                                           int
+	Rounds                                               int
+	FirstIterations, RoundIterations                     int
+	PerRound                                             int
+	Step                                                 float64
+	Projection                                           string
+	FullFrom                                             int
+	LeastViolation                                       float64
+	Rho, RhoGrowth                                       float64
+	InnerTolerance, ObjectiveTolerance, EntropyTolerance float64
 }
 
 // Method is a way to solve.
@@ -46,10 +51,13 @@ type Method struct {
 type traits int
 
 const (
-	inRounds  traits = 1 << iota // it tightens in rounds
+	inRounds  traits = 1 << iota // it works in rounds
+	tightens                     // the relaxation in each
 	inBulk                       // by several things at once
-	onTrees                      // by subgradient steps, and so only on pairs
-	separates                    // it looks for violated cycle inequalities
+	steps                        // along subgradients
+	separates                    // violated cycle inequalities
+	penalises                    // the relaxation, as LPQP does
+	onPairs                      // it takes no larger factor
 )
 
 // All returns the methods, the default first.
@@ -57,11 +65,13 @@ func All() []Method {
 	return []Method{
 		{"auto", auto, 0},
 		{"trws", trws, 0},
-		{"subgradient", subgradient, onTrees},
-		{"bpsp-sep", bpspSep, onTrees | inRounds | inBulk | separates},
-		{"bpsp-map", bpspMap, onTrees | inRounds},
-		{"mplp08", mplp08, inRounds | inBulk},
-		{"mplp12", mplp12, inRounds | inBulk},
+		{"subgradient", subgradient, onPairs | steps},
+		{"bpsp-sep", bpspSep, onPairs | steps | inRounds | tightens | inBulk | separates},
+		{"bpsp-map", bpspMap, onPairs | steps | inRounds | tightens},
+		{"mplp08", mplp08, inRounds | tightens | inBulk},
+		{"mplp12", mplp12, inRounds | tightens | inBulk},
+		{"lpqp", lpqpUniform, onPairs | inRounds | penalises},
+		{"lpqp-tree", lpqpTree, onPairs | inRounds | penalises},
 	}
 }
 
@@ -72,12 +82,18 @@ func (s Schedule) For(methods []Method) Schedule {
 		m.traits |= other.traits
 	}
 	if m.traits&inRounds == 0 {
-		s.Rounds, s.FirstIterations, s.RoundIterations = 0, 0, 0
+		s.Rounds = 0
+	}
+	if m.traits&tightens == 0 {
+		s.FirstIterations, s.RoundIterations = 0, 0
+	}
+	if m.traits&penalises == 0 {
+		s.Rho, s.RhoGrowth, s.InnerTolerance, s.ObjectiveTolerance, s.EntropyTolerance = 0, 0, 0, 0, 0
 	}
 	if m.traits&inBulk == 0 {
 		s.PerRound = 0
 	}
-	if m.traits&onTrees == 0 {
+	if m.traits&steps == 0 {
 		s.Step = 0
 	}
 	if m.traits&separates == 0 {
@@ -95,19 +111,33 @@ func (m Method) Solve(ctx context.Context, job Job) error {
 	if job.Iterations > 0 {
 		job.Record.Allow(job.Iterations)
 	}
-	var reason error
-	if m.traits&onTrees != 0 && job.Problem.Arity() > 2 {
-		reason = fmt.Errorf("it needs factors of at most 2 variables, and one has %d", job.Problem.Arity())
-	} else if reason = m.run(ctx, job); reason == nil {
-		return nil
+	if m.traits&onPairs != 0 && job.Problem.Arity() > 2 {
+		return fmt.Errorf("%s %w", m.Name, unsuited("it needs factors of at most 2 variables, and one has %d", job.Problem.Arity()))
 	}
+	err := m.run(ctx, job)
+	if errors.Is(err, ErrUnsuited) {
+		err = fmt.Errorf("%s %w", m.Name, err)
+	}
+	return err
+}
+
+// unsuited gives the reason, and the methods that take any model.
+func unsuited(format string, args ...any) error {
 	var others []string
 	for _, other := range All() {
-		if other.traits&onTrees == 0 {
+		if other.traits&onPairs == 0 {
 			others = append(others, other.Name)
 		}
 	}
-	return fmt.Errorf("%s %w: %w; use one of %s", m.Name, ErrUnsuited, reason, strings.Join(others, ", "))
+	return fmt.Errorf("%w: %s; use one of %s", ErrUnsuited, fmt.Sprintf(format, args...), strings.Join(others, ", "))
+}
+
+// reserveTables sets aside the memory for copies of every factor's table.
+func (job *Job) reserveTables(copies int64) error {
+	if job.SpareMemory -= copies * 8 * int64(job.Problem.Entries()); job.SpareMemory < 0 {
+		return unsuited("it needs %s more than the memory limit", humanize.IBytes(uint64(-job.SpareMemory)))
+	}
+	return nil
 }
 
 // beginsRound reports whether the schedule has a round with this number, from 1. If

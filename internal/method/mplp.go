@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/cluster"
+	"github.com/taut-mrf/taut/internal/cycle"
 	"github.com/taut-mrf/taut/internal/dual"
 )
 
@@ -26,8 +27,10 @@ func mplp08(ctx context.Context, job Job) error { return mplp(ctx, job, (*ascent
 // any length in the k-projection graph or, if there are none, short ones.
 func mplp12(ctx context.Context, job Job) error {
 	return mplp(ctx, job, func(a *ascent, ctx context.Context, most int, room int64) []dual.Cycle {
-		if clusters := cluster.Triangulate(ctx, a.state, most, room); len(clusters) > 0 {
-			return clusters
+		if cycle.Bytes(a.problem) < a.spare() {
+			if clusters := cluster.Triangulate(ctx, a.state, most, room); len(clusters) > 0 {
+				return clusters
+			}
 		}
 		return a.shortCycles(ctx, most, room)
 	})
@@ -55,11 +58,11 @@ func mplp(ctx context.Context, job Job, choose func(a *ascent, ctx context.Conte
 				a.round(nil)
 			}
 		}
-		tightens := job.beginsRound(round)
+		goesOn := !a.over(ctx) && job.beginsRound(round)
 		if a.over(ctx) || progress.hasStalled(a) {
 			return nil
 		}
-		if tightens {
+		if goesOn {
 			if added := choose(a, ctx, min(most, 1<<24), a.clusterRoom()); len(added) > 0 && ctx.Err() == nil {
 				a.adopt(a.state.WithCycles(func(int) bool { return true }, added))
 			}

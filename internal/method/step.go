@@ -18,11 +18,11 @@ type stepRule interface {
 type plainSteps struct{ alpha float64 }
 
 func (s plainSteps) step(d *bpsp.Decomposition, t int, _ float64) float64 {
-	size := s.alpha / math.Sqrt(float64(t))
+	weight := 1 / math.Sqrt(float64(t)) // α cancels in equation 9
 	for i, slope := range d.Subgradient {
-		d.Multipliers[i] += size * slope
+		d.Multipliers[i] += s.alpha * weight * slope
 	}
-	return size
+	return weight
 }
 
 // heavySteps follow a running mean of the subgradients, in which those that swing to

@@ -46,7 +46,7 @@ func New(scale *Scale) *Problem {
 		p.Floor = math.Inf(1)
 	}
 	p.modelVariable, p.modelLabel = make([]int32, 0, len(p.Labels)), make([][]int32, 0, len(p.Labels))
-	p.modelFixed = make([]int, len(labels))
+	p.model, p.modelFixed = model, make([]int, len(labels))
 	for v, inner := range r.Inner {
 		if inner < 0 {
 			p.modelFixed[v] = int(kept[v][0])
@@ -99,7 +99,7 @@ func (p *Problem) restrict(kept [][]int32, extra lists) (*Problem, *Restriction)
 		reuse:   func(f int) *[]float64 { return &p.Tables[f] },
 	}, kept, extra)
 	inner.Floor = numeric.AddDown(inner.Floor, p.Floor)
-	inner.modelFixed = slices.Clone(p.modelFixed)
+	inner.model, inner.modelFixed = p.model, slices.Clone(p.modelFixed)
 	for v, labels := range kept {
 		modelLabel := p.modelLabel[v]
 		if r.Inner[v] < 0 {
@@ -141,6 +141,19 @@ func (p *Problem) Largest() float64 {
 		}
 	}
 	return largest
+}
+
+// Forbids reports whether any entry is +Inf.
+func (p *Problem) Forbids() bool {
+	for f, table := range p.Tables {
+		scope := p.Scope(int32(f))
+		for row := range slices.Chunk(table, p.Width(scope[len(scope)-1])) {
+			if slices.Contains(row[:p.Labels[scope[len(scope)-1]]], math.Inf(1)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // ForbidAbove returns the problem in which costs above the ceiling are +Inf. It

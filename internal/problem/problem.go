@@ -8,11 +8,13 @@
 package problem
 
 import (
+	"math"
 	"slices"
 	"sort"
 
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/numeric"
+	"github.com/taut-mrf/taut/mrf"
 )
 
 // Huge caps finite costs, so that no sum of them overflows. Lowering a cost
@@ -24,7 +26,7 @@ const Penalty = 1e200
 
 // Penalised returns the cost, or Penalty for +Inf.
 func Penalised(cost float64) float64 {
-	if cost > Penalty {
+	if cost > math.MaxFloat64 {
 		return Penalty
 	}
 	return cost
@@ -43,6 +45,7 @@ type Problem struct {
 	incident lists   // by variable: the factors that hold it, but for the unary
 	leading  []int32 // the factors whose first variable is v start at leading[v]
 
+	model         *mrf.Model
 	modelVariable []int32   // by variable
 	modelLabel    [][]int32 // by variable, then label; ascending
 	modelFixed    []int     // by model variable: its label, if it is not in the problem
@@ -163,25 +166,6 @@ func (p *Problem) Stride(f, v int32) int {
 		stride *= int(p.Labels[scope[axis]])
 	}
 	return stride
-}
-
-// Lift returns the model's labelling that labels stands for.
-func (p *Problem) Lift(labels []int32) []int {
-	lifted := slices.Clone(p.modelFixed)
-	for v, label := range labels {
-		lifted[p.modelVariable[v]] = int(p.modelLabel[v][label])
-	}
-	return lifted
-}
-
-// Lower undoes [Problem.Lift]. A label that the problem lacks becomes a near one.
-func (p *Problem) Lower(lifted []int) []int32 {
-	labels := make([]int32, len(p.Labels))
-	for v, kept := range p.modelLabel {
-		place, _ := slices.BinarySearch(kept, int32(lifted[p.modelVariable[v]]))
-		labels[v] = int32(min(place, len(kept)-1))
-	}
-	return labels
 }
 
 // index fills in incident and leading from the scopes.

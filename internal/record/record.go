@@ -73,6 +73,9 @@ func (r *Record) Bound() float64 {
 // Excess converts a difference of energies to one of excesses.
 func (r *Record) Excess(energy float64) float64 { return r.scale.Excess(energy) }
 
+// EnergyOf converts an excess to an energy.
+func (r *Record) EnergyOf(excess float64) float64 { return r.scale.Bound(0) + excess/r.Excess(1) }
+
 // Ceiling returns the excess above which labellings can be discarded.
 func (r *Record) Ceiling() float64 { return r.scale.Ceiling(r.score) }
 

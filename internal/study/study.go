@@ -101,6 +101,9 @@ func Panel(title string, runs []Run, axis Axis) chart.Panel {
 		end = max(end, axis.Of(run.Course[len(run.Course)-1]))
 	}
 	for i, run := range runs {
+		if math.IsInf(run.Course[len(run.Course)-1].Bound, 1) {
+			panel.Title = title + ": infeasible"
+		}
 		add := func(name string, dashed bool, value func(taut.Snapshot) float64) {
 			var points plotter.XYs
 			for _, s := range run.Course {

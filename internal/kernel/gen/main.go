@@ -33,6 +33,7 @@ func main() {
 		e.extrapolate()
 		if e.size == 8 {
 			writeFew(e)
+			writeSoft(e)
 		}
 	}
 	build.Generate()

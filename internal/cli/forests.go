@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/taut-mrf/taut"
+)
+
+// readForests reads a JSON list such as [{"weight": 0.5, "edges": [[0, 1], [1, 2]]}].
+func readForests(path string) ([]taut.Forest, error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Edges are slices here, since an array would take one of any length in silence.
+	var listed []struct {
+		Weight float64
+		Edges  [][]*int
+	}
+	if err := json.Unmarshal(text, &listed); err != nil {
+		offset := int64(0)
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			offset = syntax.Offset
+		} else if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			offset, err = kind.Offset, fmt.Errorf("unexpected %s", kind.Value)
+		}
+		return nil, fmt.Errorf(`%s:%d: %w: needed a list such as [{"weight": 1, "edges": [[0, 1], [1, 2]]}]`,
+			path, 1+bytes.Count(text[:offset], []byte("\n")), err)
+	}
+	forests := make([]taut.Forest, len(listed))
+	for i, forest := range listed {
+		forests[i].Weight = forest.Weight
+		for j, ends := range forest.Edges {
+			if len(ends) != 2 || ends[0] == nil || ends[1] == nil {
+				return nil, fmt.Errorf("%s: edge %d of forest %d needs two variables", path, j, i)
+			}
+			forests[i].Edges = append(forests[i].Edges, [2]int{*ends[0], *ends[1]})
+		}
+	}
+	if len(forests) == 0 {
+		return nil, fmt.Errorf("%s: there is no forest", path)
+	}
+	return forests, nil
+}

@@ -1,0 +1,59 @@
+package primal
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/taut-mrf/taut/internal/eliminate"
+)
+
+// A block has up to this many links between its variables and their factors.
+const blockLinks = 1 << 12
+
+// SolveBlocks solves patches of the problem exactly, each around a random one of the
+// seeds, for about the given work, which it returns. Ties fall at random, so it also
+// wanders across plateaus.
+func SolveBlocks(ctx context.Context, e *eliminate.Eliminator, labels, seeds []int32, budget int64, random *rand.Rand) (work int64) {
+	// Tables are as wide as lets a few blocks fit the work, and at least wide enough for a tree.
+	const workPerEntry, widest = 2048, 1 << 20
+	p := e.Problem()
+	inBlock := make([]bool, p.Variables())
+	var block []int32
+	for work < budget && ctx.Err() == nil {
+		block = append(block[:0], seeds[random.IntN(len(seeds))])
+		inBlock[block[0]] = true
+		for head, links := 0, blockLinks>>random.IntN(4); head < len(block) && links > 0; head++ {
+			for _, f := range p.Incident(block[head]) {
+				for _, v := range p.Scope(f) {
+					if !inBlock[v] && links > 0 {
+						inBlock[v], block, links = true, append(block, v), links-len(p.Incident(v))
+					}
+				}
+			}
+		}
+		limit := max(float64(budget)/workPerEntry*math.Exp2(-4*random.Float64()), float64(p.Labels[block[0]])*float64(p.Labels[block[len(block)-1]]))
+		work += 1000 + e.Minimise(labels, nil, block, int(min(limit, widest)), random)
+		for _, v := range block {
+			inBlock[v] = false
+		}
+	}
+	return work
+}
+
+// FuseExactly gives labels the best mixture of itself and other, or nearly, where their
+// differences are too tangled. It returns the work done.
+func FuseExactly(e *eliminate.Eliminator, labels, other []int32, random *rand.Rand) (work int64) {
+	const limit, denseDegree = 1 << 8, 24
+	var differing []int32
+	links := 0
+	for v, label := range other {
+		if label != labels[v] {
+			differing, links = append(differing, int32(v)), links+len(e.Problem().Incident(int32(v)))
+		}
+	}
+	if links > max(blockLinks, denseDegree*len(differing)) { // nearly all would keep their labels
+		return 0
+	}
+	return e.Minimise(labels, other, differing, limit, random)
+}
