@@ -171,7 +171,9 @@ func (r *lpqpRun) solveConvex(ctx context.Context) (m lpqp.Measurement) {
 			r.record.Count(1)
 			done++
 		}
-		if m = r.solver.Measure(); m.Disagreement <= cmp.Or(r.job.InnerTolerance, innerTolerance) || done == maxInner || r.over(ctx) {
+		// Once most variables are decided, a mean would hide a few that are far apart.
+		m = r.solver.Measure()
+		if m.Disagreement <= cmp.Or(r.job.InnerTolerance, innerTolerance)*max(0.01, min(1, 2*m.Entropy)) || done == maxInner || r.over(ctx) {
 			r.inner = done
 			return m
 		}
