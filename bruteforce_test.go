@@ -79,7 +79,7 @@ func schedule(seed uint64, sample testmodel.Sample, method string) (s taut.Sched
 		s.Iterations = 150
 	}
 	if seed%4 == 0 {
-		s.Rho = cmp.Or(sample.Unit, 1) * []float64{1e-4, 1, 100}[seed/8%3]
+		s.Rho = cmp.Or(sample.Unit, 1) * []float64{1e-310, 1e-4, 1, 100, 1e150}[seed/8%5]
 		s.Step = cmp.Or(sample.Unit, 1)
 	}
 	return s

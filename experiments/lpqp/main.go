@@ -68,7 +68,7 @@ func compare(seeds int, limit time.Duration) error {
 // drawMarginals shows the probability of label 1 at the end of each of the first rounds.
 func drawMarginals(path string) error {
 	const size, rounds = 60, 6
-	model, err := generate.Potts(generate.Grid{Size: size, Labels: 2, Field: 0.2, Coupling: 1, Seed: 1})
+	model, err := generate.Potts(generate.Grid{Size: size, Labels: 2, Field: 0.5, Coupling: 1, Seed: 1})
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func drawMarginals(path string) error {
 		last[len(last)-1] = step
 	}
 	if _, err = taut.Solve(context.Background(), model, taut.Options{
-		Method: "lpqp", Schedule: taut.Schedule{Rho: 0.02, RhoGrowth: 1.7, Rounds: rounds}, LPQP: taut.LPQP{Marginals: true, Observe: observe},
+		Method: "lpqp", Schedule: taut.Schedule{Rho: 0.02, RhoGrowth: 1.6, Rounds: rounds}, LPQP: taut.LPQP{Marginals: true, Observe: observe},
 	}); err != nil {
 		return err
 	}
@@ -89,5 +89,5 @@ func drawMarginals(path string) error {
 		title := fmt.Sprintf("ρ = %.3f, objective %.1f", step.Rho, step.Objective)
 		panels = append(panels, chart.Picture(title, size, size, func(i int) float64 { return step.Marginals[i][1] }))
 	}
-	return chart.Save(path, panels, 3)
+	return chart.Save(path, panels, 2)
 }

@@ -25,7 +25,7 @@ func readForests(path string) ([]taut.Forest, error) {
 	// Edges are slices here, since an array would take one of any length in silence.
 	var listed []struct {
 		Weight float64
-		Edges  [][]*int
+		Edges  [][]*float64
 	}
 	if err := json.Unmarshal(text, &listed); err != nil {
 		offset := int64(0)
@@ -37,14 +37,18 @@ func readForests(path string) ([]taut.Forest, error) {
 		return nil, fmt.Errorf(`%s:%d: %w: needed a list such as [{"weight": 1, "edges": [[0, 1], [1, 2]]}]`,
 			path, 1+bytes.Count(text[:offset], []byte("\n")), err)
 	}
+	isIndex := func(x *float64) bool { return x != nil && *x == float64(int32(*x)) }
 	forests := make([]taut.Forest, len(listed))
 	for i, forest := range listed {
+		if forest.Edges == nil {
+			return nil, fmt.Errorf(`%s: forest %d has no "edges"`, path, i)
+		}
 		forests[i].Weight = forest.Weight
 		for j, ends := range forest.Edges {
-			if len(ends) != 2 || ends[0] == nil || ends[1] == nil {
+			if len(ends) != 2 || !isIndex(ends[0]) || !isIndex(ends[1]) {
 				return nil, fmt.Errorf("%s: edge %d of forest %d needs two variables", path, j, i)
 			}
-			forests[i].Edges = append(forests[i].Edges, [2]int{*ends[0], *ends[1]})
+			forests[i].Edges = append(forests[i].Edges, [2]int{int(*ends[0]), int(*ends[1])})
 		}
 	}
 	if len(forests) == 0 {

@@ -157,7 +157,7 @@ func (s *State) Handed(v, pair int32) []float64 {
 }
 
 // Replace makes each message of a pairwise problem the sum of what parts adds to it.
-// A part may be +Inf only for a label that no allowed labelling has.
+// It passes over NaN and entries that could overflow, so any parts give a valid bound.
 func (s *State) Replace(parts func(add func(v, pair int32, costs []float64))) {
 	for v := range s.problem.Variables() {
 		s.touch(v)
@@ -168,7 +168,9 @@ func (s *State) Replace(parts func(add func(v, pair int32, costs []float64))) {
 	parts(func(v, pair int32, costs []float64) {
 		message := s.Handed(v, pair)
 		for label, cost := range costs {
-			message[label] += cost
+			if math.Abs(cost) < problem.Penalty {
+				message[label] += cost
+			}
 		}
 	})
 	s.Restart()

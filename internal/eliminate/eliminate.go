@@ -36,6 +36,10 @@ type Eliminator struct {
 
 const absent = -1
 
+// MaxDegree is the most factors that a variable may be in, or it keeps its label. A hub
+// would make the planning quadratic.
+const MaxDegree = 256
+
 // member is a variable of the block.
 type member struct {
 	variable int32
@@ -75,6 +79,7 @@ func (e *Eliminator) Problem() *problem.Problem { return e.problem }
 // other is not nil, each chooses between its label there and its own. No table has more
 // than limit entries. A forbidden entry counts as problem.Penalty, and ties fall at random.
 func (e *Eliminator) Minimise(labels, other, block []int32, limit int, random *rand.Rand) (work int64) {
+	block = slices.DeleteFunc(slices.Clone(block), func(v int32) bool { return len(e.problem.Incident(v)) > MaxDegree })
 	e.members, e.axes, e.random, e.work = slices.Grow(e.members[:0], len(block))[:len(block)], e.axes[:0], random, 0
 	var pairs []int32
 	for i, v := range block {

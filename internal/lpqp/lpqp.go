@@ -180,11 +180,9 @@ func (s *Solver) Messages(add func(v, pair int32, costs []float64)) {
 	var costs []float64
 	for f := p.Variables(); f < p.Factors(); f++ {
 		for end, v := range p.Scope(f) {
-			costs = append(costs[:0], tables.Moved(f-p.Variables(), end)...)
-			for label, moved := range costs {
-				if !math.IsInf(moved, 1) { // a label without support stays forbidden
-					costs[label] = -moved
-				}
+			costs = costs[:0]
+			for _, moved := range tables.Moved(f-p.Variables(), end) {
+				costs = append(costs, -moved)
 			}
 			add(v, f, costs)
 		}

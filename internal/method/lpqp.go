@@ -55,6 +55,10 @@ func lpqpTree(ctx context.Context, job Job) error {
 	if err != nil {
 		return err
 	}
+	// Forests may overlap, and each node has its records and about sixteen rows.
+	for _, node := range cover {
+		job.SpareMemory -= 300 + 16*8*int64(job.Problem.Width(node.Vertex))
+	}
 	return runLPQP(ctx, job, func(a *ascent) *lpqp.Solver { return lpqp.Trees(a.problem, cover, weights, a.threads, a.random) })
 }
 
@@ -75,7 +79,10 @@ func coverOf(p *problem.Problem, given []Forest) (cover []forest.Node, weights [
 		for _, ends := range f.Edges {
 			u, uExists := p.VariableFor(ends[0])
 			v, vExists := p.VariableFor(ends[1])
-			if !uExists || !vExists || u >= 0 && v >= 0 && p.Pair(u, v) < 0 {
+			if !uExists || !vExists {
+				return nil, nil, fmt.Errorf("forest %d joins the variables %d and %d, but the model lacks one: they count from 0", i, ends[0], ends[1])
+			}
+			if u >= 0 && v >= 0 && p.Pair(u, v) < 0 {
 				return nil, nil, fmt.Errorf("forest %d joins the variables %d and %d, but no factor does", i, ends[0], ends[1])
 			}
 			if u >= 0 && v >= 0 { // or else evidence has fixed one
@@ -114,7 +121,9 @@ func runLPQP(ctx context.Context, job Job, begin func(*ascent) *lpqp.Solver) err
 	r.measure()
 	r.solver = begin(r.ascent)
 	typical := min(problem.Huge, cmp.Or(r.solver.Typical(), r.largest, 1))
-	rho := cmp.Or(min(r.record.Excess(job.Rho), problem.Huge), firstRho*typical)
+	// Within these limits no cost over ρ overflows.
+	limited := func(rho float64) float64 { return max(1e-250, 1e-100*r.largest, min(rho, problem.Huge)) }
+	rho := limited(cmp.Or(r.record.Excess(job.Rho), firstRho*typical))
 	tolerance := cmp.Or(job.ObjectiveTolerance, objectiveTolerance) * typical * float64(r.problem.Variables())
 	settled := math.Inf(-1) // the objective under the last ρ
 	for round := 1; ; round++ {
@@ -122,7 +131,7 @@ func runLPQP(ctx context.Context, job Job, begin func(*ascent) *lpqp.Solver) err
 		primal.RoundByExpectation(r.problem, r.solver.Marginals, 2*r.costliest+1, r.rounded)
 		r.consider(r.rounded)
 		// If a larger ρ has not raised the objective, the penalty is 0.
-		if m.Entropy < cmp.Or(job.EntropyTolerance, entropyTolerance) || math.Abs(m.Objective-settled) <= tolerance/64 || rho > lastRho*r.largest {
+		if m.Entropy < cmp.Or(job.EntropyTolerance, entropyTolerance) || math.Abs(m.Objective-settled) <= tolerance/64 || rho >= min(lastRho*r.largest, problem.Huge) {
 			return nil
 		}
 		if r.over(ctx) {
@@ -132,7 +141,7 @@ func runLPQP(ctx context.Context, job Job, begin func(*ascent) *lpqp.Solver) err
 			r.record.Allow(0)
 			return nil
 		}
-		rho, settled = min(rho*cmp.Or(job.RhoGrowth, rhoGrowth), math.MaxFloat64), m.Objective
+		rho, settled = limited(rho*cmp.Or(job.RhoGrowth, rhoGrowth)), m.Objective
 	}
 }
 

@@ -84,6 +84,9 @@ func (r *autoRun) solveBlocks(ctx context.Context, budget int64) int64 {
 // per variable, and rounds those. Only a new state gives much that is new, so it
 // charges for a whole turn.
 func (r *autoRun) roundConfidently(ctx context.Context, budget int64) int64 {
+	if r.raise(r.state.Bound(), 0); r.over(ctx) { // the gauge needs a finite one
+		return budget
+	}
 	temperature := r.gap() / float64(r.problem.Variables()) * math.Exp(2*r.random.NormFloat64()-1)
 	if !(temperature > 0) || 16*int64(r.problem.Entries()) > r.spare() {
 		return budget

@@ -24,10 +24,11 @@ func SolveBlocks(ctx context.Context, e *eliminate.Eliminator, labels, seeds []i
 		block = append(block[:0], seeds[random.IntN(len(seeds))])
 		inBlock[block[0]] = true
 		for head, links := 0, blockLinks>>random.IntN(4); head < len(block) && links > 0; head++ {
-			for _, f := range p.Incident(block[head]) {
+			incident := p.Incident(block[head])
+			for _, f := range incident[:min(len(incident), eliminate.MaxDegree)] {
 				for _, v := range p.Scope(f) {
 					if !inBlock[v] && links > 0 {
-						inBlock[v], block, links = true, append(block, v), links-len(p.Incident(v))
+						inBlock[v], block, links = true, append(block, v), links-min(len(p.Incident(v)), eliminate.MaxDegree)
 					}
 				}
 			}

@@ -40,7 +40,7 @@ func RoundMarginals(p *problem.Problem, marginals [][]float64, labels []int32) {
 	}
 	for queue.Len() > 0 {
 		doubt, v := queue.Pop()
-		if labels[v] != unset || doubt != doubts[v] {
+		if labels[v] != unset || doubt < doubts[v] {
 			continue
 		}
 		labels[v] = 0

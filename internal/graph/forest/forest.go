@@ -73,11 +73,17 @@ func sparsestLast(g *graph.Graph) (order []int32) {
 func Given(g *graph.Graph, forests [][]int32) (nodes []Node, cyclic int) {
 	rooted := make([][]graph.Half, len(forests))
 	for i, edges := range forests {
-		var ends []graph.Edge
-		for _, e := range edges {
-			ends = append(ends, g.Edges[e])
+		// Only its own vertices are numbered, so that a small forest takes little time.
+		ends, local := make([]graph.Edge, len(edges)), map[int32]int32{}
+		for j, e := range edges {
+			for end, v := range g.Edges[e] {
+				if _, known := local[v]; !known {
+					local[v] = int32(len(local))
+				}
+				ends[j][end] = local[v]
+			}
 		}
-		order, through := graph.New(g.Vertices(), ends).BreadthFirst()
+		order, through := graph.New(int32(len(local)), ends).BreadthFirst()
 		for _, v := range order {
 			if h := through[v]; h != graph.NoHalf {
 				rooted[i] = append(rooted[i], graph.Half(2*edges[h.Edge()])+h&1)
