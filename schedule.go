@@ -48,7 +48,7 @@ type Schedule struct {
 	// no more in total variation, in the mean over the variables. ObjectiveTolerance ends
 	// a round, once a step gains less per variable, in typical pair costs.
 	// EntropyTolerance ends the solve, once the marginals' mean entropy is less. The
-	// defaults are 0.003, 1e-5 and 0.001.
+	// defaults are 0.003 (0.001 for lpqp-tree), 1e-5 and 0.001.
 	InnerTolerance, ObjectiveTolerance, EntropyTolerance float64
 }
 

@@ -34,7 +34,7 @@ func registerSchedule(flags *pflag.FlagSet, s *taut.Schedule) {
 	flags.Float64Var(&s.LeastViolation, "least-violation", 0, "bpsp-sep: pack only cycles violated by more than `V`, from 0 to 1")
 	flags.Float64Var(&s.Rho, "rho", 0, "lpqp*: start with the penalty weight `R` (default a seventh of a typical cost)")
 	flags.Float64Var(&s.RhoGrowth, "rho-growth", 0, "lpqp*: multiply rho by `G` after each round (default 1.5)")
-	flags.Float64Var(&s.InnerTolerance, "inner-tolerance", 0, "lpqp*: end a convex problem once marginals agree to `T` (default 0.003)")
+	flags.Float64Var(&s.InnerTolerance, "inner-tolerance", 0, "lpqp*: end a convex problem once marginals agree to `T` (default 0.003; lpqp-tree 0.001)")
 	flags.Float64Var(&s.ObjectiveTolerance, "objective-tolerance", 0, "lpqp*: end a round once a step gains under `T` typical costs a variable (default 1e-5)")
 	flags.Float64Var(&s.EntropyTolerance, "entropy-tolerance", 0, "lpqp*: stop once the mean entropy is under `T` (default 0.001)")
 }

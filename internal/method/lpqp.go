@@ -35,18 +35,20 @@ type Step struct {
 
 const (
 	// The first ρ and the objective's tolerance are in typical costs. They and the inner
-	// tolerance were tuned on the authors' kind of grid; the rest are the authors' own.
+	// tolerances were tuned on the authors' kind of grid; the rest are the authors' own.
 	firstRho, rhoGrowth    = 0.14, 1.5
 	maxCCCPSteps, maxInner = 60, 300
 	entropyTolerance       = 1e-3
-	innerTolerance         = 3e-3
-	objectiveTolerance     = 1e-5
-	boundSweeps            = 30
+	// Forests that still disagree lead to a worse labelling than messages that do.
+	innerTolerance, treeTolerance = 3e-3, 1e-3
+	objectiveTolerance            = 1e-5
+	boundSweeps                   = 30
 	// Past this many times the largest cost, a larger ρ changes nothing.
 	lastRho = 1e3
 )
 
 func lpqpUniform(ctx context.Context, job Job) error {
+	job.InnerTolerance = cmp.Or(job.InnerTolerance, innerTolerance)
 	return runLPQP(ctx, job, func(a *ascent) *lpqp.Solver { return lpqp.Uniform(a.problem, a.threads, a.random) })
 }
 
@@ -55,6 +57,7 @@ func lpqpTree(ctx context.Context, job Job) error {
 	if err != nil {
 		return err
 	}
+	job.InnerTolerance = cmp.Or(job.InnerTolerance, treeTolerance)
 	// Forests may overlap, and each node has its records and about sixteen rows.
 	for _, node := range cover {
 		job.SpareMemory -= 300 + 16*8*int64(job.Problem.Width(node.Vertex))
@@ -182,7 +185,7 @@ func (r *lpqpRun) solveConvex(ctx context.Context) (m lpqp.Measurement) {
 		}
 		// Once most variables are decided, a mean would hide a few that are far apart.
 		m = r.solver.Measure()
-		if m.Disagreement <= cmp.Or(r.job.InnerTolerance, innerTolerance)*max(0.01, min(1, 2*m.Entropy)) || done == maxInner || r.over(ctx) {
+		if m.Disagreement <= r.job.InnerTolerance*max(0.01, min(1, 2*m.Entropy)) || done == maxInner || r.over(ctx) {
 			r.inner = done
 			return m
 		}
