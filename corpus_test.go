@@ -13,7 +13,10 @@ import (
 )
 
 // mustProve lists the parts of the corpus that auto proves.
-var mustProve = []string{"alignment/", "dong/n30", "formats/1", "formats/pedigree", "protein/", "relational/", "segmentation/", "spinglass/planar"}
+var mustProve = []string{
+	"alignment/", "dong/", "formats/1", "formats/pedigree", "grids/", "maxcut/G11", "maxcut/G32", "maxcut/G57", "maxcut/G81",
+	"potts/n60-k2", "protein/", "relational/", "segmentation/", "spinglass/",
+}
 
 // The corpus lists toulbar2's figure, which counts the least entry of three tables
 // twice. HiGHS, and toulbar2 on the same model as LG, find this one.

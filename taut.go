@@ -25,7 +25,7 @@ import (
 const MaxThreads = 1024
 
 // Options tunes [Solve]. The zero value runs the default method on all cores,
-// until it has a proof or nothing left to try.
+// until it has a proof.
 type Options struct {
 	// Method is one of [Methods]; "" means the first.
 	Method string
@@ -130,8 +130,10 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 	}
 	var marginals [][]float64
 	if ctx.Err() == nil {
+		p := problem.New(scale)
+		best.RoundBoundsTo(scale.Lattice(p))
 		err := methodNamed(options.Method).Solve(ctx, method.Job{
-			Problem: problem.New(scale), Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule),
+			Problem: p, Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule),
 			LPQP:    options.LPQP.forJob(&marginals),
 			Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
 		})

@@ -31,8 +31,8 @@ func solveCommand() *cobra.Command {
 		Use:   "solve MODEL",
 		Short: "Find the lowest-energy labelling of a model, and a bound that proves it",
 		Long: `Find the lowest-energy labelling of a model, and a lower bound on all
-labellings. It runs until it has a proof or nothing left to try. At the time
-limit or on Ctrl-C it prints the best that it has.
+labellings. It runs until it has a proof, which on a hard model may be never.
+At the time limit or on Ctrl-C it prints the best that it has.
 
 ` + modelHelp + `
 

@@ -15,6 +15,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/parallel"
 	"github.com/taut-mrf/taut/internal/problem"
 )
@@ -46,7 +47,7 @@ type Request struct {
 func Separate(ctx context.Context, p *problem.Problem, marginals [][]float64, req Request) []Cycle {
 	// No violation is above twice the lesser mass of a node.
 	g, odds := project(p, marginals, req.Full, req.Least/2)
-	shortest := make([][]hop, len(g.nodes))
+	shortest := make([][]Hop, len(g.nodes))
 	searchers := make([]*searcher, req.Threads)
 	parallel.Ranges(parallel.Threads(req.Threads, 200*int64(len(odds.cut))), len(shortest), func(worker, from, to int) {
 		if searchers[worker] == nil {
@@ -59,20 +60,41 @@ func Separate(ctx context.Context, p *problem.Problem, marginals [][]float64, re
 
 	found := collection{projection: g}
 	for _, hops := range shortest {
-		violation := 1.0
-		for _, h := range hops {
-			if cut := odds.cut[h.half.Edge()]; h.inF {
-				violation -= 1 - cut
-			} else {
-				violation -= cut
-			}
-		}
-		found.add(hops, violation)
+		found.add(hops, odds.violation(hops))
 	}
 	slices.SortStableFunc(found.cycles, func(a, b Cycle) int {
 		return cmp.Or(cmp.Compare(b.Violation, a.Violation), len(a.Steps)-len(b.Steps))
 	})
 	return found.cycles
+}
+
+// SeparateNearby is [Separate] by a [Nearby] search, for which Least is that of a
+// [Query]. It also returns how many nodes the graph has, and the work done.
+func SeparateNearby(ctx context.Context, p *problem.Problem, marginals [][]float64, req Request, effort float32, seed uint64) (cycles []Cycle, nodes int, work int64) {
+	const leastMass = 0.01
+	g, odds := project(p, marginals, req.Full, max(leastMass, 2*req.Least))
+	q := Query{Cut: make([]float32, len(odds.cut)), Sources: make([]int32, len(g.nodes)), Least: float32(req.Least), Effort: effort, Seed: seed}
+	for e, cut := range odds.cut {
+		q.Cut[e] = float32(max(0, min(1, cut)))
+	}
+	for node := range q.Sources {
+		q.Sources[node] = int32(node)
+	}
+	found := collection{projection: g}
+	work = NewNearby(g.Graph, NoHub, req.Threads).Find(ctx, q, func(hops []Hop) { found.add(hops, odds.violation(hops)) })
+	return found.cycles, len(g.nodes), work + 200*int64(len(odds.cut)) + 100*int64(p.Factors())
+}
+
+func (o *odds) violation(hops []Hop) float64 {
+	violation := 1.0
+	for _, h := range hops {
+		if cut := o.cut[h.half().Edge()]; h.inF() {
+			violation -= 1 - cut
+		} else {
+			violation -= cut
+		}
+	}
+	return violation
 }
 
 // collection holds distinct cycles of one projection graph.
@@ -83,16 +105,11 @@ type collection struct {
 }
 
 // add keeps the cycle, unless it is empty or already there.
-func (c *collection) add(hops []hop, violation float64) {
+func (c *collection) add(hops []Hop, violation float64) {
 	// A sum of hashes identifies a cycle wherever it starts, and whichever way it runs.
 	var key uint64
 	for _, h := range hops {
-		mixed := 2*uint64(h.half.Edge()) + 1
-		if h.inF {
-			mixed++
-		}
-		mixed *= 0x9e3779b97f4a7c15
-		key += (mixed ^ mixed>>29) * (mixed | 1)
+		key += numeric.Scramble(uint64(h.Term()))
 	}
 	if len(hops) == 0 || c.seen[key] {
 		return
@@ -102,7 +119,7 @@ func (c *collection) add(hops []hop, violation float64) {
 	}
 	steps := make([]Step, len(hops))
 	for i, h := range hops {
-		steps[i] = Step{c.nodes[c.Tail(h.half)], c.factors[h.half.Edge()], h.inF}
+		steps[i] = Step{c.nodes[c.Tail(h.half())], c.factors[h.half().Edge()], h.inF()}
 	}
 	c.seen[key], c.cycles = true, append(c.cycles, Cycle{steps, violation})
 }

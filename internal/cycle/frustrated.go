@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/problem"
 )
 
@@ -28,14 +29,14 @@ func Frustrated(ctx context.Context, p *problem.Problem, belief func(f int32) []
 	// Edges are added from the strongest. The search takes only those, since each of
 	// the others is as long as ½.
 	o := odds{slices.Repeat([]float64{0.5}, len(g.nodes)), slices.Repeat([]float64{0.5}, len(preference))}
-	search, joined := newSearcher(g.Graph, o), make(copies, 2*len(g.nodes))
+	search, joined := newSearcher(g.Graph, o), graph.NewSides(g.Vertices())
 	found, searches := collection{projection: g}, 0
 	for _, e := range order {
 		ends, differ := g.Edges[e], int32(0)
 		if preference[e] < 0 {
 			differ = 1
 		}
-		if o.cut[e] = float64(differ); joined.join(2*ends[0], 2*ends[1]+differ) {
+		if o.cut[e] = float64(differ); joined.Join(ends[0], ends[1], differ) {
 			continue
 		}
 		source := slices.MinFunc(ends[:], func(a, b int32) int { return len(g.Around(a)) - len(g.Around(b)) })
@@ -49,29 +50,6 @@ func Frustrated(ctx context.Context, p *problem.Problem, belief func(f int32) []
 
 // Searches from nearby nodes often find the same cycle.
 const searchesPerCycle = 64
-
-// copies is a union-find structure over the doubled graph. It holds each parent plus 1.
-type copies []int32
-
-func (c copies) root(at int32) int32 {
-	for c[at] != 0 {
-		if above := c[c[at]-1]; above != 0 {
-			c[at] = above
-		}
-		at = c[at] - 1
-	}
-	return at
-}
-
-// join connects two copies, and their twins, unless that would connect a node with
-// its own twin.
-func (c copies) join(a, b int32) bool {
-	a, b = c.root(a), c.root(b)
-	if a>>1 != b>>1 {
-		c[a], c[a^1] = b+1, b^1+1
-	}
-	return a != b^1
-}
 
 // prefer returns the k-projection graph of the likeliest labels and, by edge, the
 // least belief with its ends on different sides, less that with them on the same.

@@ -15,33 +15,24 @@ const hopLength = 1e-7
 // move together, would take quadratic time.
 const searchArcs, leastArcs, mostArcs = 1 << 26, 1 << 11, 1 << 14
 
-// hop is an edge of a projection graph, as a cycle takes it.
-type hop struct {
-	half graph.Half
-	inF  bool
-}
-
 // searcher runs Dijkstra's algorithm on the doubled graph, in which node v has the
 // copies 2v and 2v+1.
 type searcher struct {
-	graph *graph.Graph
+	tracer
 	odds
 	distance []float64 // +Inf between searches
-	through  []hop
 	reached  []int32
 	queue    graph.Heap[float64]
-	place    []int32 // by node: where the walk in hand leaves it, plus 1
 }
 
 func newSearcher(g *graph.Graph, o odds) *searcher {
-	n := int(g.Vertices())
-	return &searcher{graph: g, odds: o, distance: slices.Repeat([]float64{math.Inf(1)}, 2*n), through: make([]hop, 2*n), place: make([]int32, n)}
+	return &searcher{tracer: newTracer(g), odds: o, distance: slices.Repeat([]float64{math.Inf(1)}, 2*int(g.Vertices()))}
 }
 
 // shortest returns a cycle from the shortest odd walk through the source, or nil if
 // that is not below limit. The doubled graph is symmetric, so the walk is the two
 // paths to the copies of one node, and half the radius is enough to find it.
-func (s *searcher) shortest(source int32, limit float64) []hop {
+func (s *searcher) shortest(source int32, limit float64) []Hop {
 	s.queue.Clear()
 	s.queue.Push(0, 2*source)
 	s.distance[2*source], s.reached = 0, append(s.reached[:0], 2*source)
@@ -68,7 +59,7 @@ func (s *searcher) shortest(source int32, limit float64) []hop {
 				if s.distance[to] > 1 {
 					s.reached = append(s.reached, to)
 				}
-				s.distance[to], s.through[to] = further, hop{arc.Half, crossing == 1}
+				s.distance[to], s.through[to] = further, hopOver(arc.Half, int32(crossing))
 				if whole := further + s.distance[to^1]; whole < limit {
 					limit, meeting = whole, to
 				}
@@ -84,45 +75,5 @@ func (s *searcher) shortest(source int32, limit float64) []hop {
 	if meeting < 0 {
 		return nil
 	}
-	walk := s.appendPathBack(nil, meeting, source)
-	slices.Reverse(walk)
-	for i := range walk {
-		walk[i].half = walk[i].half.Twin()
-	}
-	return s.oddLoop(s.appendPathBack(walk, meeting^1, source))
-}
-
-func (s *searcher) appendPathBack(walk []hop, at, source int32) []hop {
-	for at != 2*source {
-		h := s.through[at]
-		walk, at = append(walk, hop{h.half.Twin(), h.inF}), 2*s.graph.Tail(h.half)+at&1
-		if h.inF {
-			at ^= 1
-		}
-	}
-	return walk
-}
-
-// oddLoop returns a simple cycle of a closed walk with an odd number of edges in F.
-// The two halves of a walk often share a stem, which this cuts off.
-func (s *searcher) oddLoop(walk []hop) []hop {
-	path := walk[:0]
-	unmark := func(hops []hop) (odd bool) {
-		for _, h := range hops {
-			s.place[s.graph.Tail(h.half)], odd = 0, odd != h.inF
-		}
-		return odd
-	}
-	for _, h := range walk {
-		path = append(path, h)
-		s.place[s.graph.Tail(h.half)] = int32(len(path))
-		if start := s.place[s.graph.Head(h.half)] - 1; start >= 0 {
-			if unmark(path[start:]) {
-				unmark(path[:start])
-				return path[start:]
-			}
-			path = path[:start]
-		}
-	}
-	panic("cycle: the walk is even")
+	return slices.Clone(s.trace(meeting, source))
 }

@@ -12,16 +12,16 @@ import (
 // lower the bound. If an added one needs a pair that the problem lacks, the state
 // has a problem with that factor too.
 func (s *State) WithCycles(keep func(cluster int) bool, added []Cycle) *State {
-	var chords [][2]int32
+	var chords [][]int32
 	for _, cycle := range added {
 		ring := cycle.Variables()
 		for i, u := range ring {
 			if v := ring[(i+1)%len(ring)]; s.problem.Pair(u, v) < 0 {
-				chords = append(chords, [2]int32{u, v})
+				chords = append(chords, []int32{u, v})
 			}
 		}
 	}
-	p := s.problem.WithPairs(chords)
+	p := s.problem.WithFactors(chords)
 	successor := make([]int32, len(s.regions))
 	var cycles []Cycle
 	for r := range int32(len(successor)) {
@@ -83,12 +83,10 @@ func (s *State) inherit(old *State, successor []int32, convert func(dst, src []f
 		if parent < 0 {
 			continue
 		}
-		for _, j := range s.childLinks(&s.regions[parent]) {
-			if l := &s.links[j]; l.child == child {
-				message := s.message(l)
-				convert(converted[:l.size], old.message(was), was.child)
-				kernel.Spread(message, message, converted, firstRow, len(message), true)
-			}
+		if j := s.linkBetween(parent, child); j >= 0 {
+			message := s.message(&s.links[j])
+			convert(converted[:len(message)], old.message(was), was.child)
+			kernel.Spread(message, message, converted, firstRow, len(message), true)
 		}
 	}
 	for v := range old.problem.Variables() {

@@ -15,13 +15,10 @@ import (
 	"github.com/taut-mrf/taut/internal/record"
 )
 
-// A field that should cancel may leave this part of its terms: through our rounding,
-// or through that of a file with few digits. Ignoring it lowers the bound by no more.
-const roundedField, printedField = 0x1p-48, 0x1p-16
-
 // Planar solves p if it is an Ising model on a planar graph, where the variables
 // with fields count as joined to one more vertex. It returns the ground state, or
-// nil if p is no such model or ctx ends.
+// nil if p is no such model or ctx ends. A lattice on a torus gets a close bound, and a
+// labelling that is often the ground state.
 func Planar(ctx context.Context, p *problem.Problem, best *record.Record) (labels []int32) {
 	if !p.HasSpins() {
 		return nil
@@ -75,14 +72,19 @@ func costLevels(p *problem.Problem) (ordinary, uncapped float64) {
 	return sample[len(sample)/10], uncapped
 }
 
-// groundState returns nil if the graph is not planar.
+// groundState returns nil if the graph is neither planar nor a lattice.
 func groundState(ctx context.Context, p *problem.Problem, s *problem.Spins, best *record.Record) []int32 {
 	tried := -1
-	for _, ignored := range []float64{roundedField, printedField} {
+	for _, ignored := range []float64{problem.RoundedField, problem.PrintedField} {
 		edges, couplings := withApex(s, ignored)
 		if len(edges) != tried && ctx.Err() == nil && startsPlanar(p.Variables(), edges) {
 			if solver := ising.New(graph.New(p.Variables()+1, edges)); solver != nil {
 				return match(ctx, solver, couplings, s.Constant, p, best)
+			}
+		}
+		if len(edges) != tried && ctx.Err() == nil && !slices.ContainsFunc(edges, func(e graph.Edge) bool { return e[1] == p.Variables() }) {
+			if solver := ising.OnSurface(graph.New(p.Variables()+1, edges)); solver != nil {
+				return matchOnSurface(ctx, solver, couplings, s.Constant, p, best)
 			}
 		}
 		tried = len(edges)
@@ -95,7 +97,7 @@ func groundState(ctx context.Context, p *problem.Problem, s *problem.Spins, best
 func withApex(s *problem.Spins, ignored float64) ([]graph.Edge, []float64) {
 	edges, couplings, apex := slices.Clip(s.Edges), slices.Clip(s.Couplings), int32(len(s.Fields))
 	for v, field := range s.Fields {
-		if math.Abs(field) > ignored*s.Sizes[v] {
+		if s.HasField(int32(v), ignored) {
 			edges, couplings = append(edges, graph.Edge{int32(v), apex}), append(couplings, field)
 		}
 	}
@@ -124,6 +126,22 @@ func startsPlanar(apex int32, edges []graph.Edge) bool {
 		}
 	}
 	return planarity.IsPlanar(graph.New(few+1, among))
+}
+
+// matchOnSurface gives a bound, which is the optimum if the matching does not go round the
+// surface. Equal couplings make ties, so it tries again with each a little weaker.
+func matchOnSurface(ctx context.Context, solver *ising.Solver, couplings []float64, constant numeric.Sum, p *problem.Problem, best *record.Record) []int32 {
+	const retries, weakening = 6, 0x1p-24
+	labels := match(ctx, solver, couplings, constant, p, best)
+	ties := !slices.ContainsFunc(couplings, func(c float64) bool { return math.Abs(c) != math.Abs(couplings[0]) })
+	weaker := make([]float64, len(couplings))
+	for retry := 0; retry < retries && ties && !best.Done() && ctx.Err() == nil; retry++ {
+		for e, coupling := range couplings {
+			weaker[e] = coupling * (1 - weakening*float64(numeric.Scramble(uint64(retry*len(weaker)+e))>>56)/256)
+		}
+		match(ctx, solver, weaker, constant, p, best)
+	}
+	return labels
 }
 
 // match solves with the couplings rounded towards 0 to integers, which keeps the bound valid.

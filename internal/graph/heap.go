@@ -12,6 +12,9 @@ type entry[K int64 | float64] struct {
 // Len returns the number of items.
 func (h *Heap[K]) Len() int { return len(h.entries) }
 
+// Least returns the least key. There must be an item.
+func (h *Heap[K]) Least() K { return h.entries[0].key }
+
 // Clear removes all items.
 func (h *Heap[K]) Clear() { h.entries = h.entries[:0] }
 

@@ -35,7 +35,12 @@ func New(g *graph.Graph) *Solver {
 	if !planar {
 		return nil
 	}
-	s := &Solver{graph: g, gadget: newGadget(embedding.Faces()), last: make([]int64, len(g.Edges)), cut: make([]bool, len(g.Edges))}
+	face, faces := embedding.Faces()
+	return newSolver(g, face, faces)
+}
+
+func newSolver(g *graph.Graph, face []int32, faces int32) *Solver {
+	s := &Solver{graph: g, gadget: newGadget(face, faces), last: make([]int64, len(g.Edges)), cut: make([]bool, len(g.Edges))}
 	s.weights = make([]int64, len(s.gadget.graph.Edges))
 	s.matcher = matching.New(s.gadget.graph, s.weights)
 	return s

@@ -26,17 +26,13 @@ const (
 	maxTrailBytes   = 1 << 28
 	// While clusters keep coming, the first search waits for this much work.
 	searchPatience = 1 << 28
-
-	// auto gives up when doubling its work has closed less than this part of the
-	// gap, but not before it has done patientWork: several seconds' worth.
-	leastProgress = 0.01
-	patientWork   = 1 << 33
 )
 
 // autoRun is the state of the default schedule.
 type autoRun struct {
 	*ascent
 	primalSide
+	cutSide
 	active   []bool  // the focus; nil for all variables
 	radius   int     // of the focus
 	stalls   int     // slow rounds since a cluster was last found
@@ -44,18 +40,15 @@ type autoRun struct {
 
 	search     exact.Search
 	nextSearch int64 // in work
-
-	nextReview  int64
-	reviewedGap float64
 }
 
-// auto solves a planar Ising model outright, and any other in rounds. Each sweeps the part of the problem that is unsettled,
-// rounds it, and drops the labels that the gap rules out. A round that leaves more
-// gap than it gained adds clusters. When there are none to add, it searches.
+// auto solves a planar Ising model outright, and any other in rounds. Each sweeps the part
+// of the problem that is unsettled, rounds it, and drops the labels that the gap rules out.
+// A round that leaves more gap than it gained turns to cuts, and adds clusters. When there
+// are none to add, it searches.
 func auto(ctx context.Context, job Job) error {
 	r := &autoRun{
 		ascent: newAscent(ctx, job), primalSide: newPrimalSide(), radius: focusRadius, prunedAt: math.Inf(1),
-		nextReview: patientWork / 2, reviewedGap: math.Inf(1),
 	}
 	if !r.over(ctx) {
 		if labels := exact.Planar(ctx, r.problem, r.record); labels != nil && !r.over(ctx) {
@@ -65,7 +58,7 @@ func auto(ctx context.Context, job Job) error {
 	r.start(ctx)
 	r.search = exact.Search{Record: r.record, Random: r.random, Found: r.consider}
 	for sweeps := firstSweeps; ; sweeps = r.refocus() {
-		if r.playRound(ctx, sweeps); r.over(ctx) || r.givesUp() {
+		if r.playRound(ctx, sweeps); r.over(ctx) {
 			return nil
 		}
 	}
@@ -89,6 +82,9 @@ func (r *autoRun) playRound(ctx context.Context, sweeps int) {
 		return
 	}
 	if r.prune(); slow && !r.over(ctx) {
+		r.cut(ctx)
+	}
+	if slow && !r.over(ctx) {
 		if r.stalls++; r.tighten(ctx) {
 			r.stalls = 0
 		}
@@ -126,14 +122,4 @@ func (r *autoRun) searchIsDue() bool {
 		return work >= r.nextSearch
 	}
 	return work >= max(4*r.nextSearch, 500*r.state.SweepWork(), searchPatience)
-}
-
-func (r *autoRun) givesUp() bool {
-	if r.state.Work() < r.nextReview {
-		return false
-	}
-	gap := r.record.Energy() - r.record.Bound()
-	stalled := r.nextReview >= patientWork && gap >= (1-leastProgress)*r.reviewedGap
-	r.nextReview, r.reviewedGap = 2*r.state.Work(), gap
-	return stalled
 }

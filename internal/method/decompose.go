@@ -27,6 +27,8 @@ const (
 )
 
 const (
+	// Steps shorten while their swinging costs this part of the gap.
+	leastNoise = 0.01
 	// It starts over while that closes this part of the gap, and rounds are not too long.
 	reheatGain, maxRoundLength = 0.1, 1 << 10
 	// Steps this much shorter than the first could not move a new subproblem far enough.
@@ -110,7 +112,7 @@ func (r *treeRun) runAnnealed(ctx context.Context) {
 		switch {
 		case r.highest-before > travel*noise && rule.size < problem.Huge:
 			rule.size /= cooling
-		case noise > leastProgress*gap && rule.size > 0x1p-48*hot:
+		case noise > leastNoise*gap && rule.size > 0x1p-48*hot:
 			rule.size *= cooling
 		case gap <= stallOfBound*r.highest || length > maxRoundLength,
 			length > roundLength && (r.highest-atReheat <= reheatGain*gap || r.record.Labels() == nil):

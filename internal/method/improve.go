@@ -19,6 +19,9 @@ const (
 	payingShare, idleShareOfWork = 3, 0.33
 	// If doubling leaves more than stuck of the gap, they count as paying up to stuckWork.
 	stuck, stuckWork = 0.7, 1 << 30
+	// Once cuts have brought the gap under this part of the excess, their own labellings
+	// are better, and the movers get little.
+	narrowGap, narrowShare = 0.03, 0.03
 	// A turn is at least this long, in all and per factor, and a part of a mover's work so far.
 	leastTurn, turnPerFactor, turnShare = 1 << 23, 2000, 6
 )
@@ -75,17 +78,25 @@ func (s *primalSide) spent() (work int64) {
 // earn credits the movers with their share of the work since the last call.
 func (r *autoRun) earn() {
 	r.rounds++
-	now, last := moment{r.state.Work(), r.gap()}, r.history[len(r.history)-1]
+	now, last := moment{r.state.Work(), r.record.Gap()}, r.history[len(r.history)-1]
 	for r.history = append(r.history, now); len(r.history) > 1 && r.history[1].work <= now.work/2; {
 		r.history = r.history[1:]
 	}
 	switch hasLabelling := r.record.Labels() != nil; {
 	case now.work < improveAfter/4, hasLabelling && (now.work < improveAfter || now.gap < closing*r.history[0].gap || r.rounds < 3):
+	case r.cutter != nil && r.cutRounds < 8:
+	case r.cutter != nil && now.gap < narrowGap*r.record.Ceiling():
+		r.credit += narrowShare * float64(now.work-last.work)
 	case !hasLabelling || slices.ContainsFunc(r.movers, (*mover).paying) || now.gap > stuck*r.history[0].gap && r.spent() < stuckWork:
 		r.credit += payingShare * float64(now.work-last.work)
 	default:
 		r.credit += idleShareOfWork * float64(now.work-last.work)
 	}
+}
+
+// isStuck reports whether the last doubling of the bound's work left most of the gap.
+func (r *autoRun) isStuck() bool {
+	return r.state.Work() > improveAfter && r.record.Gap() > r.history[0].gap/2
 }
 
 // improve gives the movers their turns. They work in the room left for a second state.

@@ -67,3 +67,9 @@ func (s *Sum) Lower() float64 {
 	}
 	return AddDown(s.head, AddDown(s.tail, -2*Unit*s.drift))
 }
+
+// Scramble returns a hash of x. A sum of such hashes identifies a set.
+func Scramble(x uint64) uint64 {
+	x = (x + 1) * 0x9e3779b97f4a7c15
+	return (x ^ x>>29) * (x | 1)
+}

@@ -2,6 +2,8 @@
 package parallel
 
 import (
+	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -40,4 +42,39 @@ func Ranges(threads, n int, do func(worker, from, to int)) {
 	}
 	runs := min(n, 16*threads)
 	For(threads, runs, func(worker, run int) { do(worker, run*n/runs, (run+1)*n/runs) })
+}
+
+// Lockstep runs steps on all threads at once, and after each calls between on one, which
+// may end them. The threads wait awake, so a step may be far shorter than [Grain].
+func Lockstep(threads, steps int, do func(worker, step int), between func() (goOn bool)) {
+	var (
+		done, released atomic.Int64
+		group          sync.WaitGroup
+	)
+	await := func(counter *atomic.Int64, count int) {
+		for spins := 1; counter.Load() < int64(count); spins++ {
+			if spins%1024 == 0 {
+				runtime.Gosched()
+			}
+		}
+	}
+	const ended = math.MaxInt64
+	for worker := 1; worker < threads; worker++ {
+		group.Go(func() {
+			for step := 0; step < steps && released.Load() != ended; step++ {
+				do(worker, step)
+				done.Add(1)
+				await(&released, step+1)
+			}
+		})
+	}
+	for step := range steps {
+		do(0, step)
+		if await(&done, (step+1)*(threads-1)); !between() {
+			break
+		}
+		released.Add(1)
+	}
+	released.Store(ended)
+	group.Wait()
 }

@@ -191,3 +191,17 @@ func allLabels(counts []int32) [][]int32 {
 	}
 	return kept
 }
+
+// WithFactors returns the problem with a factor of zeros on each of the scopes that has none.
+func (p *Problem) WithFactors(scopes [][]int32) *Problem {
+	if len(scopes) == 0 {
+		return p
+	}
+	extra := newLists(len(scopes), 2*len(scopes))
+	for _, scope := range scopes {
+		extra.items = append(extra.items, scope...)
+		extra.endList()
+	}
+	inner, _ := p.restrict(allLabels(p.Labels), extra)
+	return inner
+}

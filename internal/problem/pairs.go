@@ -19,18 +19,3 @@ func (p *Problem) Edges() []graph.Edge {
 	}
 	return edges
 }
-
-// WithPairs returns the problem with a factor of zeros on each of the pairs that
-// has none.
-func (p *Problem) WithPairs(pairs [][2]int32) *Problem {
-	if len(pairs) == 0 {
-		return p
-	}
-	extra := newLists(len(pairs), 2*len(pairs))
-	for _, pair := range pairs {
-		extra.items = append(extra.items, pair[:]...)
-		extra.endList()
-	}
-	inner, _ := p.restrict(allLabels(p.Labels), extra)
-	return inner
-}

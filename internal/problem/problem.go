@@ -154,6 +154,16 @@ func (p *Problem) Entry(f int32, labels []int32) int {
 	return row*p.Width(last) + int(labels[last])
 }
 
+// Select undoes [Problem.Entry]: it sets the labels of the factor's variables.
+func (p *Problem) Select(f int32, entry int, labels []int32) {
+	scope := p.Scope(f)
+	last := scope[len(scope)-1]
+	labels[last], entry = int32(entry%p.Width(last)), entry/p.Width(last)
+	for _, v := range slices.Backward(scope[:len(scope)-1]) {
+		labels[v], entry = int32(entry%int(p.Labels[v])), entry/int(p.Labels[v])
+	}
+}
+
 // Stride returns the step in Tables[f] from one label of v to the next.
 func (p *Problem) Stride(f, v int32) int {
 	scope := p.Scope(f)

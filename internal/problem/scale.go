@@ -49,11 +49,7 @@ func NewScale(model *mrf.Model) *Scale {
 }
 
 func (s *Scale) refineUnit(table mrf.Table) {
-	divide := func(difference int64) {
-		for difference != 0 && s.unit != 1 {
-			s.unit, difference = difference, s.unit%difference
-		}
-	}
+	divide := func(difference int64) { s.unit = gcd(s.unit, difference) }
 	if s.exact {
 		costs := table.ExactCosts()
 		for _, c := range costs {

@@ -62,3 +62,36 @@ func (p *Problem) Spins(never float64) *Spins {
 	}
 	return s
 }
+
+// A field that should cancel may leave this part of its terms: through our rounding,
+// or through that of a file with few digits. Ignoring it lowers a bound by no more.
+const RoundedField, PrintedField = 0x1p-48, 0x1p-16
+
+// HasField reports whether the field of v is above that part of its terms.
+func (s *Spins) HasField(v int32, ignored float64) bool {
+	return math.Abs(s.Fields[v]) > ignored*s.Sizes[v]
+}
+
+// OfCut returns the problem of putting vertices on two sides, where a cut edge costs its
+// weight. The still vertex is on side 0, and has no variable. The weights of a cut add up
+// to at least the problem's costs plus what it adds to the constant. It stands for no model.
+func OfCut(vertices, still int32, edges []graph.Edge, weights []float64, constant *numeric.Sum) *Problem {
+	for _, weight := range weights {
+		constant.Add(min(0, weight))
+	}
+	labels := slices.Repeat([]int32{2}, int(vertices))
+	kept := allLabels(labels)
+	kept[still] = kept[still][:1]
+	var table [4]float64
+	p, _ := assemble(outer{
+		labels: labels, factors: len(edges),
+		scope: func(e int) []int32 { return edges[e][:] },
+		table: func(e int) source {
+			cut, uncut := max(0, weights[e]), max(0, -weights[e])
+			table = [4]float64{uncut, cut, cut, uncut}
+			return source{scope: edges[e][:], entries: table[:], width: 2}
+		},
+		reuse: func(int) *[]float64 { return nil },
+	}, kept, newLists(0, 0))
+	return p
+}

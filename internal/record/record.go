@@ -18,6 +18,8 @@ type Record struct {
 	score  problem.Score
 	bound  float64 // on the excess
 
+	lattice problem.Lattice
+
 	iterations, maxIterations int
 }
 
@@ -26,6 +28,9 @@ type Record struct {
 func New(scale *problem.Scale, gap float64, notify func(*Record)) *Record {
 	return &Record{scale: scale, gap: gap, notify: notify, score: scale.Score(nil), maxIterations: math.MaxInt}
 }
+
+// RoundBoundsTo makes bounds count as the next excess of the lattice.
+func (r *Record) RoundBoundsTo(lattice problem.Lattice) { r.lattice = lattice }
 
 // Offer keeps the model's labelling, and the slice, if it is the best so far.
 func (r *Record) Offer(labels []int) {
@@ -39,7 +44,7 @@ func (r *Record) Offer(labels []int) {
 // than the best.
 func (r *Record) Raise(bound float64) {
 	if bound > r.bound {
-		r.bound = bound
+		r.bound = r.lattice.Above(bound)
 		r.notify(r)
 	}
 }
@@ -88,8 +93,16 @@ func (r *Record) GapTo(bound float64) float64 {
 	return max(0, bound)
 }
 
+// Gap is GapTo the best bound.
+func (r *Record) Gap() float64 { return r.GapTo(r.bound) }
+
 // Target returns the bound on the excess that would be a proof.
-func (r *Record) Target() float64 { return r.scale.Target(r.score) }
+func (r *Record) Target() float64 {
+	if r.lattice.Step > 0 && r.labels != nil {
+		return math.Nextafter(r.score.Excess-r.lattice.Step, math.Inf(1))
+	}
+	return r.scale.Target(r.score)
+}
 
 // Proved reports whether the labelling is optimal or, with none, that none exists.
 func (r *Record) Proved() bool { return r.bound >= r.Target() }

@@ -76,3 +76,11 @@ func AddRandom(random *rand.Rand, n int32, edges []graph.Edge, attempts int) []g
 	}
 	return edges
 }
+
+// Torus returns a grid of at least 3 by 3 that wraps round both ways.
+func Torus(rows, columns int32) (edges []graph.Edge) {
+	for v := range rows * columns {
+		edges = append(edges, graph.Edge{v, v/columns*columns + (v+1)%columns}, graph.Edge{v, (v + columns) % (rows * columns)})
+	}
+	return edges
+}
