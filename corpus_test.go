@@ -14,8 +14,8 @@ import (
 
 // mustProve lists the parts of the corpus that auto proves.
 var mustProve = []string{
-	"alignment/", "dong/", "formats/1", "formats/pedigree", "grids/", "maxcut/G11", "maxcut/G32", "maxcut/G57", "maxcut/G81",
-	"potts/n60-k2", "protein/", "relational/", "segmentation/", "spinglass/",
+	"alignment/", "dbn/DBN", "dong/", "formats/", "grids/", "linkage/", "maxcut/G11", "maxcut/G32", "maxcut/G57", "maxcut/G81",
+	"potts/n60-k2", "promedas/", "protein/", "relational/", "segmentation/", "spinglass/", "wcsp/404", "wcsp/CELAR", "wcsp/cap",
 }
 
 // The corpus lists toulbar2's figure, which counts the least entry of three tables

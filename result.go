@@ -33,7 +33,8 @@ const (
 	Interrupted Stop = "interrupt"  // the context was cancelled
 	Stalled     Stop = "stall"      // the method had nothing left to try
 
-	ScheduleEnded Stop = "schedule" // Schedule.Iterations or Schedule.Rounds
+	ScheduleEnded Stop = "schedule"  // Schedule.Iterations or Schedule.Rounds
+	ListFull      Stop = "list_full" // Result.Solutions reached MaxSolutions, or the memory limit
 )
 
 // StoppedBy returns why a solve under ctx ended short of its goal.
@@ -83,6 +84,10 @@ type Result struct {
 	Snapshot
 	Status    Status
 	StoppedBy Stop
+	// Solutions has distinct labellings in order of energy, if the options ask for them. It is
+	// all that they ask for if StoppedBy is Proof. Otherwise, if Status is Optimal, it is the
+	// start of that list; and if not, just the best labelling so far.
+	Solutions []Solution
 	// Marginals has a distribution over the labels of each variable, if LPQP.Marginals
 	// asked for it and a step was taken. They are those of the relaxation under the last
 	// ρ, and not the model's own.

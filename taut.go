@@ -34,6 +34,10 @@ type Options struct {
 	// Gap stops the solve once energy − bound ≤ Gap·max(|energy|, |bound|).
 	// 0 asks for a proof.
 	Gap float64
+	// Solutions asks for that many of the best labellings, and Within for all whose energy is
+	// at most that much above the optimum. Either, or both, fill in Result.Solutions.
+	Solutions int
+	Within    *float64
 	// Threads is the most threads to use; 0 means one per core.
 	Threads int
 	// MemoryLimit is in bytes; 0 means none. A model that needs more, by the
@@ -78,7 +82,7 @@ func (o *Options) Check() error {
 		return fmt.Errorf("%d threads: choose 1 to %d, or 0 for one per core", o.Threads, MaxThreads)
 	}
 	name := methodNamed(o.Method).Name
-	return cmp.Or(o.Schedule.check(name), o.LPQP.check(name))
+	return cmp.Or(o.Schedule.check(name), o.LPQP.check(name), o.checkList(name))
 }
 
 // ErrUnsuited is wrapped by the error for a model that the method cannot take.
@@ -129,15 +133,14 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 		best.Offer(slices.Clone(options.Start))
 	}
 	var marginals [][]float64
+	job := method.Job{
+		Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule), LPQP: options.LPQP.forJob(&marginals),
+		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
+	}
 	if ctx.Err() == nil {
-		p := problem.New(scale)
-		best.RoundBoundsTo(scale.Lattice(p))
-		err := methodNamed(options.Method).Solve(ctx, method.Job{
-			Problem: p, Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule),
-			LPQP:    options.LPQP.forJob(&marginals),
-			Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
-		})
-		if err != nil {
+		job.Problem = problem.New(scale)
+		best.RoundBoundsTo(scale.Lattice(job.Problem))
+		if err := methodNamed(options.Method).Solve(ctx, job); err != nil {
 			return Result{}, err
 		}
 	}
@@ -152,6 +155,9 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 		reason = ScheduleEnded
 	}
 	result := snapshot(best).Result(reason)
-	result.Marginals = marginals
+	if result.Marginals = marginals; options.Lists() {
+		result.list(ctx, scale, job, &options)
+		result.Elapsed = time.Since(started)
+	}
 	return result, nil
 }

@@ -25,6 +25,15 @@ type solveReport struct {
 	StoppedBy  taut.Stop `json:"stopped_by"`
 	Method     string    `json:"method"`
 	Evidence   *string   `json:"evidence"`
+
+	Solutions []solutionReport `json:"solutions,omitzero"`
+}
+
+type solutionReport struct {
+	Energy    *json.Number `json:"energy"`
+	Objective *json.Number `json:"objective"`
+	Labels    []int        `json:"labels"`
+	userTerms
 }
 
 // number gives x in the fewest digits that identify it, or nil if it is not finite.
@@ -58,6 +67,13 @@ func (f *solveFlags) report(w io.Writer, in *input, result taut.Result) error {
 	if report.Energy, report.Bound = in.energyAndBound(result, number); result.Labels != nil {
 		_, report.Objective = in.score(result.Labels, number)
 		report.userTerms = in.userTerms(result.Labels)
+	}
+	if f.solver.Lists() {
+		report.Solutions = make([]solutionReport, len(result.Solutions))
+	}
+	for i, s := range result.Solutions {
+		energy, objective := in.score(s.Labels, number)
+		report.Solutions[i] = solutionReport{energy, objective, s.Labels, in.userTerms(s.Labels)}
 	}
 	return printJSON(w, report)
 }
@@ -133,12 +149,39 @@ func (f *solveFlags) summary(in *input, result taut.Result) summary {
 	} else if bound != nil {
 		s.row("bound", "%s", *bound)
 	}
+	s.list(in, result)
 	s.row("time", "%.3f s", result.Elapsed.Seconds())
 	return s
 }
 
+// list adds the first few solutions.
+func (s *summary) list(in *input, result taut.Result) {
+	const shown = 20
+	if len(result.Solutions) == 0 {
+		return
+	}
+	note := "all that were asked for"
+	if result.StoppedBy != taut.Proof {
+		note = "there may be more"
+	}
+	s.row("solutions", "%d (%s)", len(result.Solutions), note)
+	for i, solution := range result.Solutions[:min(shown, len(result.Solutions))] {
+		energy, _ := in.score(solution.Labels, short)
+		_, text := in.preview(solution.Labels)
+		s.row(fmt.Sprintf("%9d", i+1), "%-14s %s", *energy, text)
+	}
+	if len(result.Solutions) > shown {
+		s.row("", "... (all in --json)")
+	}
+}
+
 func explain(in *input, result taut.Result) string {
 	switch {
+	case result.Status == taut.Optimal && result.StoppedBy != taut.Proof:
+		result.Status = taut.Feasible
+		return "proved; then the list " + cmp.Or(map[taut.Stop]string{taut.Interrupted: "was interrupted"}[result.StoppedBy], explain(in, result))
+	case result.StoppedBy == taut.ListFull:
+		return "reached the most solutions, or the memory limit"
 	case result.StoppedBy == taut.GapReached:
 		return "reached the gap asked for"
 	case result.StoppedBy == taut.TimeLimit:

@@ -21,6 +21,7 @@ type solveFlags struct {
 	solver               taut.Options
 	limit                duration
 	start, output, trace string
+	within               float64
 	forests              string
 	json, quiet          bool
 }
@@ -41,6 +42,7 @@ is allowed, 4 if it stopped without one.`,
 		Example: `  taut solve model.uai
   taut solve model.uai --time-limit 10 -o model.MPE
   taut solve design.cfn.gz --gap 0.001 --json
+  taut solve design.cfn.gz --solutions 20 --json
   taut solve G11.txt --format maxcut`,
 		Args: arguments(1, "one model file"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -55,6 +57,8 @@ is allowed, 4 if it stopped without one.`,
 	flags.StringVar(&f.solver.Method, "method", taut.Methods()[0], "use the method `NAME`: "+strings.Join(taut.Methods(), ", "))
 	flags.Var(&f.limit, "time-limit", "stop after this wall time, reading included: 90, 1.5m, 500ms")
 	registerOptions(flags, &f.solver)
+	flags.IntVar(&f.solver.Solutions, "solutions", 0, "list the `M` best labellings")
+	flags.Float64Var(&f.within, "within", 0, "list all labellings whose energy is at most `D` above the optimum")
 	flags.StringVar(&f.start, "start", "", "start from the labelling in `FILE`")
 	flags.StringVarP(&f.output, "output", "o", "", "keep the best labelling in `FILE`, as a UAI result")
 	flags.StringVar(&f.trace, "trace", "", "log each improvement to `FILE.csv`")
@@ -71,6 +75,12 @@ func (f *solveFlags) check(command *cobra.Command, model string) error {
 	if f.forests != "" {
 		f.solver.LPQP.Forests = []taut.Forest{} // until they are read
 	}
+	if command.Flags().Changed("within") {
+		f.solver.Within = &f.within
+	}
+	if command.Flags().Changed("solutions") && f.solver.Solutions == 0 {
+		return errors.New("--solutions must be 1 or more")
+	}
 	if err := errors.Join(f.solver.Check(), f.resolve(command, model, f.start)); err != nil {
 		return err
 	}
@@ -83,7 +93,8 @@ func (f *solveFlags) check(command *cobra.Command, model string) error {
 
 // grace is how long the solver gets to finish a step once it is told to stop.
 // After that the last improvement it reported is the result.
-const grace = 50 * time.Millisecond
+// A list of solutions would be lost, so it gets longer.
+const grace, listGrace = 50 * time.Millisecond, 2 * time.Second
 
 func (f *solveFlags) run(command *cobra.Command) error {
 	watch := newMonitor(f, command.ErrOrStderr())
@@ -116,9 +127,13 @@ func (f *solveFlags) run(command *cobra.Command) error {
 		case <-tick.C:
 			watch.tick()
 		case <-stopping:
-			stopping, overdue = nil, time.After(grace)
+			if stopping, overdue = nil, time.After(grace); f.solver.Lists() {
+				overdue = time.After(listGrace)
+			}
 		case <-overdue:
-			end.result, waiting = watch.latest().Result(taut.StoppedBy(ctx)), false
+			if end.result, waiting = watch.latest().Result(taut.StoppedBy(ctx)), false; f.solver.Lists() && end.result.Labels != nil {
+				end.result.Solutions = []taut.Solution{{Labels: end.result.Labels, Energy: end.result.Energy}}
+			}
 		case end = <-finished:
 			waiting = false
 		}

@@ -9,17 +9,17 @@ import (
 	"github.com/taut-mrf/taut/internal/proximal"
 )
 
-func (s *spins) reduce(chosen []proximal.Literal, costs []float64, slack float64) Reduced {
+func (s *spins) reduce(chosen []proximal.Literal, costs []float64, slack float64) problem.Part {
 	return s.contract(chosen, func(l proximal.Literal) float64 { return costs[l] }, func(l proximal.Literal) bool { return s.dearness(l^1) > slack })
 }
 
-func (s *spins) Nearby(labels []int32, mass float32) Reduced {
+func (s *spins) Nearby(labels []int32, mass float32) problem.Part {
 	return s.contract(s.chosen(labels), s.program.Cost, func(l proximal.Literal) bool { return s.program.Value(l^1) <= mass })
 }
 
 // contract takes the true literals of some edges, of which the firm ones stay true. Those
 // join the vertices in groups, and the problem is which groups to flip.
-func (s *spins) contract(chosen []proximal.Literal, cost func(proximal.Literal) float64, firm func(proximal.Literal) bool) (reduced Reduced) {
+func (s *spins) contract(chosen []proximal.Literal, cost func(proximal.Literal) float64, firm func(proximal.Literal) bool) (reduced problem.Part) {
 	var vertices []int32
 	place := func(v int32) int32 {
 		if s.local[v] == 0 {

@@ -69,25 +69,16 @@ type form interface {
 	neighbours(v int32, visit func(u int32))
 	// reduce returns the problem of changing the true literals of an island, ascending,
 	// at the given costs. It leaves out changes that take a dearer literal than slack.
-	reduce(chosen []proximal.Literal, costs []float64, slack float64) Reduced
+	reduce(chosen []proximal.Literal, costs []float64, slack float64) problem.Part
 
 	// Round changes the labels to those that the columns lean to.
 	Round(labels []int32)
 	// Nearby returns the problem of changing the labelling in the ways that have more
 	// than the given mass.
-	Nearby(labels []int32, mass float32) Reduced
+	Nearby(labels []int32, mass float32) problem.Part
 	// Branch returns a decision that matters and is open, the way that the columns
 	// lean. It reports false if there is none left.
 	Branch() (Decision, bool)
-}
-
-// Reduced is a part of the problem. The literals that it is over cost at least Constant
-// plus its own costs.
-type Reduced struct {
-	Problem  *problem.Problem
-	Constant numeric.Sum
-	// Apply writes one of its labellings into the labelling that it was made from.
-	Apply func(whole, labels []int32)
 }
 
 func (r *Relaxation) begin(f form, costs []float64, temperature float64) {

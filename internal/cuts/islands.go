@@ -3,6 +3,7 @@ package cuts
 import (
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/proximal"
@@ -52,13 +53,7 @@ func (r *Relaxation) Islands(labels []int32, radius int, solve problem.Solver) (
 		// A literal that is dearer than all the island's slack cannot pay.
 		floor := floors[in].Lower()
 		slack := max(0, -numeric.AddDown(floor, -costs[in].Value())*(1+0x1p-20))
-		reduced := r.reduce(members[in], left, slack)
-		if found, lowest := solve(reduced.Problem); found != nil {
-			reduced.Apply(labels, found)
-			reduced.Constant.Add(lowest)
-			floor = max(floor, min(reduced.Constant.Lower(), numeric.AddDown(floor, slack)))
-		}
-		total.Add(floor)
+		total.Add(r.reduce(members[in], left, slack).Settle(labels, floor, slack, solve))
 	}
 	r.work += 100 * int64(len(chosen))
 	return problem.Certain(&total), canGrow
@@ -70,7 +65,7 @@ func (r *Relaxation) dearness(l proximal.Literal) float64 {
 }
 
 // findIslands returns the island of each column.
-func (r *Relaxation) findIslands(chosen []proximal.Literal, radius int) (ofColumn []int32, count int32, canGrow bool) {
+func (r *Relaxation) findIslands(chosen []proximal.Literal, radius int) (ofColumn []int32, count int, canGrow bool) {
 	near, queue := make([]bool, r.vertices()), []int32(nil)
 	mark := func(v int32) {
 		if !near[v] {
@@ -89,24 +84,7 @@ func (r *Relaxation) findIslands(chosen []proximal.Literal, radius int) (ofColum
 		}
 	}
 
-	island := slices.Repeat([]int32{outside}, len(near))
-	var stack []int32
-	claim := func(v int32) {
-		if near[v] && island[v] == outside {
-			island[v], stack = count, append(stack, v)
-		}
-	}
-	for _, seed := range queue {
-		if island[seed] != outside {
-			continue
-		}
-		for claim(seed); len(stack) > 0; {
-			v := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			r.neighbours(v, claim)
-		}
-		count++
-	}
+	island, members := graph.Components(near, r.neighbours)
 	ofColumn = make([]int32, len(chosen))
 	for column := range ofColumn {
 		scope := r.scope(int32(column))
@@ -114,7 +92,7 @@ func (r *Relaxation) findIslands(chosen []proximal.Literal, radius int) (ofColum
 			ofColumn[column] = outside
 		}
 	}
-	return ofColumn, count, head < len(queue) && len(queue) < len(near)
+	return ofColumn, len(members), head < len(queue) && len(queue) < len(near)
 }
 
 // slackColumns calls visit with a literal of each column that is chosen at its dearer

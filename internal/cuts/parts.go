@@ -6,10 +6,11 @@ import (
 
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/numeric"
+	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/proximal"
 )
 
-func (t *tables) reduce(chosen []proximal.Literal, costs []float64, slack float64) Reduced {
+func (t *tables) reduce(chosen []proximal.Literal, costs []float64, slack float64) problem.Part {
 	p := t.problem
 	var (
 		variables, factors []int32
@@ -43,16 +44,16 @@ func (t *tables) reduce(chosen []proximal.Literal, costs []float64, slack float6
 			}
 		}
 	}
-	part, constant := p.Part(variables, kept, factors, func(dst []float64, f int32) {
+	part := p.Part(variables, kept, factors, func(dst []float64, f int32) {
 		for entry, column := range t.columns[f] {
 			if dst[entry] = math.Inf(1); column != absent {
 				dst[entry] = numeric.AddDown(costs[2*column], -costs[2*column+1])
 			}
 		}
 	})
-	constant.Add(base.Lower())
+	part.Constant.Add(base.Lower())
 	t.work += 3000*int64(len(factors)) + 300*int64(len(chosen))
-	return Reduced{part.Problem, constant, part.Apply}
+	return part
 }
 
 // addDearness adds, for each label of v, the least that the factor's columns are then above
@@ -76,7 +77,7 @@ func (t *tables) addDearness(sums []float64, f, v int32) {
 	}
 }
 
-func (t *tables) Nearby(labels []int32, mass float32) Reduced {
+func (t *tables) Nearby(labels []int32, mass float32) problem.Part {
 	p := t.problem
 	variables, kept := make([]int32, p.Variables()), make([][]int32, p.Variables())
 	for v := range p.Variables() {
@@ -93,9 +94,9 @@ func (t *tables) Nearby(labels []int32, mass float32) Reduced {
 			factors = append(factors, int32(f))
 		}
 	}
-	part, constant := p.Part(variables, kept, factors, func(dst []float64, f int32) { copy(dst, p.Tables[f]) })
+	part := p.Part(variables, kept, factors, func(dst []float64, f int32) { copy(dst, p.Tables[f]) })
 	t.work += 3000*int64(len(factors)) + 4*int64(p.Entries())
-	return Reduced{part.Problem, constant, part.Apply}
+	return part
 }
 
 func (t *tables) isZero(table []float64, scope []int32) bool {

@@ -36,8 +36,9 @@ func SpinBytes(p *problem.Problem, threads int) int64 {
 	return 400*int64(p.Factors()) + 30*int64(threads)*int64(p.Variables())
 }
 
-// OfSpins returns the relaxation of an Ising model, with no rows yet.
-func OfSpins(model *problem.Spins, threads int, random *rand.Rand) *Relaxation {
+// OfSpins returns the relaxation of an Ising model, with no rows yet. The ceiling is the
+// excess of a good labelling.
+func OfSpins(model *problem.Spins, ceiling float64, threads int, random *rand.Rand) *Relaxation {
 	s := &spins{Relaxation: &Relaxation{constant: model.Constant.Lower(), typical: 1, threads: threads, random: random}, apex: int32(len(model.Fields))}
 	// Numbering breadth first keeps what is near in the graph near in memory.
 	original, vertex := graph.New(s.apex, model.Edges), make([]int32, s.apex)
@@ -68,6 +69,10 @@ func OfSpins(model *problem.Spins, threads int, random *rand.Rand) *Relaxation {
 	}
 	if slices.Sort(strongest); len(strongest) > 0 {
 		s.typical = strongest[len(strongest)/3]
+	}
+	// Couplings far above what a variable pays only tie variables together.
+	if paid := 30 * (ceiling - s.constant) / float64(s.apex); paid > 0 {
+		s.typical = min(s.typical, paid)
 	}
 	s.graph, s.cut, s.local = graph.New(s.apex+1, edges), make([]float32, len(edges)), make([]int32, s.apex+1)
 	s.search = cycle.NewNearby(s.graph, s.apex, threads)

@@ -111,9 +111,20 @@ func (t *tables) chooseColumns(s *dual.State, room float64) {
 	}
 	if slices.Sort(sample); len(sample) > 0 {
 		t.typical = sample[len(sample)/2]
-	} else {
-		t.typical = max(room, 1e-300)
 	}
+	t.typical = max(t.typical, min(room/8, t.medianCost()/8), 1e-300)
+}
+
+// medianCost returns that of the positive entries that have columns, in a sample.
+func (t *tables) medianCost() float64 {
+	sample := []float64{0}
+	for column := 0; column < len(t.factorOf); column += 1 + len(t.factorOf)/4096 {
+		if cost := t.problem.Tables[t.factorOf[column]][t.entryOf[column]]; cost > 0 {
+			sample = append(sample, cost)
+		}
+	}
+	slices.Sort(sample)
+	return sample[len(sample)/2]
 }
 
 // equate adds the rows: a variable has one label, and a child's entry is selected if one
@@ -182,13 +193,7 @@ func (t *tables) firstPace() int             { return 2 }
 func (t *tables) vertices() int32            { return t.problem.Variables() }
 func (t *tables) scope(column int32) []int32 { return t.problem.Scope(t.factorOf[column]) }
 
-func (t *tables) neighbours(v int32, visit func(int32)) {
-	for _, f := range t.problem.Incident(v) {
-		for _, u := range t.problem.Scope(f) {
-			visit(u)
-		}
-	}
-}
+func (t *tables) neighbours(v int32, visit func(int32)) { t.problem.Neighbours(v, visit) }
 
 func (t *tables) chosen(labels []int32) []proximal.Literal {
 	chosen := make([]proximal.Literal, len(t.factorOf))

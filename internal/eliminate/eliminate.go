@@ -7,12 +7,10 @@
 package eliminate
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/problem"
 )
 
@@ -34,9 +32,6 @@ type Eliminator struct {
 	scope      []int32
 	identities []int32 // 0, 1, 2, ...
 	work       int64
-
-	// For Solve: what the messages have had taken out. Their sums are then rounded down.
-	bound *numeric.Sum
 }
 
 const absent = -1
@@ -85,37 +80,6 @@ func (e *Eliminator) Problem() *problem.Problem { return e.problem }
 // than limit entries. A forbidden entry counts as problem.Penalty, and ties fall at random.
 func (e *Eliminator) Minimise(labels, other, block []int32, limit int, random *rand.Rand) (work int64) {
 	block = slices.DeleteFunc(slices.Clone(block), func(v int32) bool { return len(e.problem.Incident(v)) > MaxDegree })
-	e.minimise(context.Background(), labels, other, block, limit, random)
-	return e.work
-}
-
-// Solve returns the best labelling of the whole problem, a lower bound on its cost that is
-// short of it only by rounding, and the work done. The labelling is nil, and the bound 0,
-// if that would pass the budget or ctx ends.
-func (e *Eliminator) Solve(ctx context.Context, random *rand.Rand) (labels []int32, bound float64, work int64) {
-	labels, block := make([]int32, e.problem.Variables()), make([]int32, e.problem.Variables())
-	for v := range block {
-		block[v] = int32(v)
-	}
-	var sum numeric.Sum
-	sum.Add(e.problem.Floor)
-	e.bound = &sum
-	solved := e.minimise(ctx, labels, nil, block, math.MaxInt32, random)
-	if e.bound = nil; !solved {
-		return nil, 0, e.work
-	}
-	if bound = sum.Lower(); bound > problem.Penalty/2 {
-		bound = math.Inf(1)
-	}
-	return labels, bound, e.work
-}
-
-func (e *Eliminator) minimise(ctx context.Context, labels, other, block []int32, limit int, random *rand.Rand) (finished bool) {
-	defer func() {
-		for _, v := range block {
-			e.local[v] = absent
-		}
-	}()
 	e.members, e.axes, e.random, e.work = slices.Grow(e.members[:0], len(block))[:len(block)], e.axes[:0], random, 0
 	var pairs []int32
 	for i, v := range block {
@@ -127,17 +91,12 @@ func (e *Eliminator) minimise(ctx context.Context, labels, other, block []int32,
 		}
 	}
 	order := e.plan(limit, e.Budget)
-	if e.bound != nil && len(order) < len(block) {
-		return false
-	}
 	for _, m := range order {
 		e.collect(m, labels)
 	}
 	spare := e.messages
 	for _, m := range order {
-		if e.eliminate(&e.members[m]); ctx.Err() != nil {
-			return false
-		}
+		e.eliminate(&e.members[m])
 	}
 	for _, m := range slices.Backward(order) {
 		e.choose(&e.members[m])
@@ -146,7 +105,10 @@ func (e *Eliminator) minimise(ctx context.Context, labels, other, block []int32,
 	if len(spare) > len(e.messages) {
 		e.messages = spare
 	}
-	return true
+	for _, v := range block {
+		e.local[v] = absent
+	}
+	return e.work
 }
 
 // collect gives a member the factors in which it is the first to go.
@@ -184,7 +146,7 @@ func (e *Eliminator) eliminate(m *member) {
 			e.scope = append(e.scope, a.member)
 		}
 	}
-	if len(e.scope) == 0 && e.bound == nil {
+	if len(e.scope) == 0 {
 		return
 	}
 	// The last to go changes fastest.
@@ -209,7 +171,7 @@ func (e *Eliminator) eliminate(m *member) {
 		}
 	}
 	if len(e.messages) < size {
-		e.messages = make([]float64, max(size, min(1<<16, 16*len(e.members))))
+		e.messages = make([]float64, max(size, 1<<16))
 	}
 	least := e.messages[:size]
 	e.messages = e.messages[size:]
@@ -219,19 +181,8 @@ func (e *Eliminator) eliminate(m *member) {
 			least[i] = min(least[i], sum)
 		}
 	}
-	if e.bound != nil {
-		// With its least taken out, a message's rounding errors do not grow along the order.
-		kept := 1 - float64(len(m.bucket)+2)*numeric.Unit
-		low := slices.Min(least) * kept
-		for i, sum := range least {
-			least[i] = (float64(sum*kept) - low) * (1 - 2*numeric.Unit)
-		}
-		e.bound.Add(low)
-	}
-	if len(e.scope) > 0 {
-		next := &e.members[e.scope[len(e.scope)-1]]
-		next.bucket = append(next.bucket, table{least, e.axes[start:]})
-	}
+	next := &e.members[e.scope[len(e.scope)-1]]
+	next.bucket = append(next.bucket, table{least, e.axes[start:]})
 	e.work += 3*int64(size)*int64(1+len(m.bucket))*int64(1+len(m.labels)) + 300*int64(len(m.bucket))
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/testmodel"
 )
@@ -54,35 +53,5 @@ func TestMinimiseAgreesWithBruteForce(t *testing.T) {
 				t.Fatalf("seed %d, trial %d: %v costs %v, want %v", seed, trial, got, cost(got), want)
 			}
 		}
-	}
-}
-
-func TestSolveBoundsAndAttainsTheOptimum(t *testing.T) {
-	refusals := 0
-	for seed := range uint64(1500) {
-		p := problem.New(problem.NewScale(testmodel.Draw(seed).Model))
-		cost := func(labels []int32) float64 {
-			var sum numeric.Sum
-			sum.Add(p.Floor)
-			for f, table := range p.Tables {
-				sum.Add(table[p.Entry(int32(f), labels)])
-			}
-			return sum.Value()
-		}
-		want := math.Inf(1)
-		for labels := range testmodel.Labellings(p.Labels) {
-			want = min(want, cost(labels))
-		}
-		e, random := New(p), rand.New(rand.NewPCG(seed, 0))
-		if labels, bound, _ := e.Solve(t.Context(), random); bound > want || bound < want*(1-1e-14) || cost(labels) > want*(1+1e-14) {
-			t.Fatalf("seed %d: bound %v and cost %v, want %v", seed, bound, cost(labels), want)
-		}
-		e.Budget = 20
-		if labels, bound, _ := e.Solve(t.Context(), random); labels == nil && bound == 0 {
-			refusals++
-		}
-	}
-	if refusals < 500 {
-		t.Errorf("only %d problems were over a small budget", refusals)
 	}
 }

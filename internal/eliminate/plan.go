@@ -18,11 +18,10 @@ type planner struct {
 }
 
 // plan ranks the members, each time taking the one that makes the smallest table. If
-// even that is too large, the member or its neighbour with the most neighbours drops out,
-// or in Solve the plan ends.
+// even that is too large, the member or its neighbour with the most neighbours drops out.
 func (e *Eliminator) plan(limit, budget int) []int32 {
 	e.connect()
-	for e.order = e.order[:0]; e.queue.Len() > 0 && (e.bound == nil || e.work/64-1000*int64(len(e.members)) < int64(e.Budget)); {
+	for e.order = e.order[:0]; e.queue.Len() > 0; {
 		key, m := e.queue.Pop()
 		if key != e.keys[m] {
 			continue
@@ -30,8 +29,6 @@ func (e *Eliminator) plan(limit, budget int) []int32 {
 		size, going := e.tableSize(m), m
 		if size <= float64(min(limit, budget)) {
 			e.members[m].rank, e.order, budget = int32(len(e.order)), append(e.order, m), budget-int(size)
-		} else if e.bound != nil {
-			break
 		} else {
 			for _, other := range e.neighbours[m] {
 				if len(e.neighbours[other])+e.random.IntN(3) > len(e.neighbours[going])+1 {
@@ -54,7 +51,6 @@ func (e *Eliminator) plan(limit, budget int) []int32 {
 
 func (e *Eliminator) connect() {
 	n := len(e.members)
-	e.queue.Clear()
 	e.neighbours, e.keys, e.stamps = slices.Grow(e.neighbours[:0], n)[:n], slices.Grow(e.keys[:0], n)[:n], slices.Grow(e.stamps[:0], n)[:n]
 	for m := range int32(n) {
 		e.members[m].rank, e.neighbours[m], e.scope = absent, e.neighbours[m][:0], e.scope[:0]

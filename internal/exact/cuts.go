@@ -40,6 +40,7 @@ type BranchAndCut struct {
 	Relaxation *cuts.Relaxation
 	Record     *record.Record
 	Random     *rand.Rand
+	Threads    int
 	// Found is given labellings, which it may change. It returns the best so far.
 	Found func(labels []int32) []int32
 	// Memory is the bytes for rows, open nodes and elimination.
@@ -67,8 +68,13 @@ type node struct {
 // Work returns the work done so far.
 func (b *BranchAndCut) Work() int64 { return b.work + b.nearbyWork + b.Relaxation.Work() }
 
-// Bound returns that of the node in hand.
-func (b *BranchAndCut) Bound() float64 { return b.node.bound }
+// Bound returns the lowest among the nodes.
+func (b *BranchAndCut) Bound() float64 {
+	if b.open.Len() > 0 {
+		return min(b.node.bound, b.closed, b.open.Least())
+	}
+	return min(b.node.bound, b.closed)
+}
 
 // Branched reports whether it has left the root.
 func (b *BranchAndCut) Branched() bool { return len(b.nodes) > 0 }
@@ -118,11 +124,7 @@ func (b *BranchAndCut) gap() float64 { return min(b.Record.Target(), problem.Hug
 
 func (b *BranchAndCut) raise(bound float64) {
 	b.node.bound = max(b.node.bound, bound)
-	lowest := min(b.node.bound, b.closed)
-	if b.open.Len() > 0 {
-		lowest = min(lowest, b.open.Least())
-	}
-	b.Record.Raise(lowest)
+	b.Record.Raise(b.Bound())
 }
 
 func (b *BranchAndCut) hasStalled() bool {
@@ -142,32 +144,25 @@ func (b *BranchAndCut) searchNearby() {
 	for v := range block {
 		block[v] = int32(v)
 	}
-	e := b.eliminator(p, b.Work())
+	const bytesPerEntry = 32
+	e := eliminate.New(p)
+	e.Budget = int(max(0, b.Memory-b.Relaxation.Bytes()) / bytesPerEntry)
 	work := e.Minimise(flips, nil, block, 1<<(6+b.Random.IntN(8)), b.Random)
 	nearby.Apply(b.labels, flips)
 	prepared := b.Relaxation.Work() - before
 	b.nearbyWork, b.work = b.nearbyWork+work+prepared, b.work-prepared
 }
 
-func (b *BranchAndCut) eliminator(p *problem.Problem, work int64) *eliminate.Eliminator {
-	const workPerEntry, bytesPerEntry = 40, 32
-	e := eliminate.New(p)
-	e.Budget = int(min(64*int64(p.Variables())+work/workPerEntry, (b.Memory-b.Relaxation.Bytes())/bytesPerEntry))
-	return e
-}
-
 // solveIslands may do that part of an average node's work. It widens the islands while
 // their borders are what keeps the node open.
 func (b *BranchAndCut) solveIslands(ctx context.Context, share float64) {
-	limit := b.work + leastIslandWork + int64(share*float64(b.Work())/float64(1+len(b.nodes)))
-	for radius, goOn := firstRadius, true; goOn && b.gap() > 0 && b.work < limit && ctx.Err() == nil; radius *= 3 {
-		bound, canGrow := b.Relaxation.Islands(b.labels, radius, func(p *problem.Problem) ([]int32, float64) {
-			labels, bound, work := b.eliminator(p, max(0, limit-b.work)/2).Solve(ctx, b.Random)
-			b.work, goOn = b.work+work, goOn && labels != nil
-			return labels, bound
-		})
+	work := leastIslandWork + int64(share*float64(b.Work())/float64(1+len(b.nodes)))
+	islands := Islands{Effort: Effort{Work: work, Memory: b.Memory - b.Relaxation.Bytes(), Threads: b.Threads, Random: b.Random}}
+	defer func() { b.work += islands.Done }()
+	for radius, canGrow := firstRadius, true; canGrow && !islands.Failed && islands.Done < work && b.gap() > 0 && ctx.Err() == nil; radius *= 3 {
+		var bound float64
+		bound, canGrow = b.Relaxation.Islands(b.labels, radius, islands.Solver(ctx))
 		b.raise(bound)
-		goOn = goOn && canGrow
 		best := b.Found(slices.Clone(b.labels))
 		if b.node.parent < 0 {
 			copy(b.labels, best)

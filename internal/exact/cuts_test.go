@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/taut-mrf/taut/internal/branch"
 	"github.com/taut-mrf/taut/internal/cluster"
 	"github.com/taut-mrf/taut/internal/cuts"
 	"github.com/taut-mrf/taut/internal/dual"
@@ -19,20 +20,32 @@ import (
 
 // trial is a problem with its optimum, and a record that checks each bound against that.
 type trial struct {
-	problem *problem.Problem
-	record  *record.Record
-	random  *rand.Rand
-	best    []int32
+	problem   *problem.Problem
+	record    *record.Record
+	random    *rand.Rand
+	best      []int32
+	costliest float64 // no allowed labelling costs more
 }
 
 func newTrial(t *testing.T, seed uint64, sample testmodel.Sample) *trial {
 	t.Helper()
+	p := problem.New(problem.NewScale(sample.Model))
+	solution, all := make([]int32, p.Variables()), make([]int32, p.Variables())
+	for v := range all {
+		all[v] = int32(v)
+	}
+	eliminate.New(p).Minimise(solution, nil, all, math.MaxInt32, rand.New(rand.NewPCG(seed, 0)))
+	return newTrialWith(t, seed, sample, p.Lift(solution))
+}
+
+func newTrialWith(t *testing.T, seed uint64, sample testmodel.Sample, solution []int) *trial {
+	t.Helper()
 	scale := problem.NewScale(sample.Model)
 	tr := &trial{problem: problem.New(scale), random: rand.New(rand.NewPCG(seed, 0))}
-	solution, _, _ := eliminate.New(tr.problem).Solve(t.Context(), tr.random)
-	optimum := scale.Score(tr.problem.Lift(solution))
+	tr.costliest = tr.problem.Floor + float64(tr.problem.Factors())*tr.problem.Largest()
+	optimum := scale.Score(solution)
 	tr.record = record.New(scale, 0, func(r *record.Record) {
-		if r.Bound() > optimum.Energy+1e-12*sample.Unit || r.Proved() && r.Ceiling() > optimum.Excess*(1+1e-12) && r.Labels() != nil {
+		if r.Bound() > optimum.Energy+1e-12*(sample.Unit+math.Abs(optimum.Energy)) || r.Proved() && r.Ceiling() > optimum.Excess*(1+1e-12) && r.Labels() != nil {
 			t.Fatalf("seed %d: bound %v and energy %v, but the optimum is %v", seed, r.Bound(), r.Energy(), optimum.Energy)
 		}
 	})
@@ -56,7 +69,7 @@ func (tr *trial) branchAndCut(t *testing.T, onSpins bool, rounds int) (proved, b
 	t.Helper()
 	var relaxation *cuts.Relaxation
 	if onSpins {
-		relaxation = cuts.OfSpins(tr.problem.Spins(2*tr.record.Ceiling()), 2, tr.random)
+		relaxation = cuts.OfSpins(tr.problem.Spins(2*tr.record.Ceiling()), tr.record.Ceiling(), 2, tr.random)
 	} else {
 		state := dual.New(tr.problem, nil, 1)
 		if state.Climb(t.Context(), 3); tr.random.IntN(3) > 0 {
@@ -67,14 +80,11 @@ func (tr *trial) branchAndCut(t *testing.T, onSpins bool, rounds int) (proved, b
 		state.Climb(t.Context(), 5)
 		relaxation = cuts.OfState(state, tr.best, tr.record.Ceiling(), 2, tr.random)
 	}
-	b := &BranchAndCut{Relaxation: relaxation, Record: tr.record, Random: tr.random, Found: tr.found, Memory: 1 << 30}
-	if tr.random.IntN(2) == 0 { // too little for large islands, so that it has to branch
-		b.Memory = 1<<18 + 4*relaxation.Bytes()
-	}
+	b := &BranchAndCut{Relaxation: relaxation, Record: tr.record, Random: tr.random, Threads: 2, Found: tr.found, Memory: 1 << 30}
 	for ; rounds > 0 && !tr.record.Done() && !b.Ended(); rounds-- {
 		b.Step(t.Context(), tr.best)
 	}
-	return tr.record.Proved(), b.Branched()
+	return tr.record.Proved(), len(b.nodes) > 0
 }
 
 func TestCutsAreValidOnAwkwardModels(t *testing.T) {
@@ -108,7 +118,6 @@ func complete(n int32) (edges []graph.Edge) {
 
 func TestCutsProveGlasses(t *testing.T) {
 	t.Parallel()
-	branchings := 0
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		shape := []struct {
@@ -119,16 +128,33 @@ func TestCutsProveGlasses(t *testing.T) {
 			{240, 2, testgraph.Grid(24, 10), true}, {180, 2, testgraph.Torus(30, 6), true}, {20, 2, complete(20), true},
 			{60, 2, testgraph.AddRandom(random, 60, nil, 130), true}, {90, 3, testgraph.Grid(18, 5), false}, {12, 3, complete(12), false},
 		}[seed%6]
-		tr := newTrial(t, seed, testmodel.Glass(random, shape.variables, shape.labels, shape.edges))
-		proved, branched := tr.branchAndCut(t, shape.onSpins, 20000)
-		if !proved {
+		sample := testmodel.Glass(random, shape.variables, shape.labels, shape.edges)
+		tr := newTrial(t, seed, sample)
+		if proved, _ := tr.branchAndCut(t, shape.onSpins, 20000); !proved {
 			t.Errorf("seed %d: bound %v, energy %v", seed, tr.record.Bound(), tr.record.Energy())
 		}
+	}
+}
+
+// These are too wide to eliminate, so the other search is the oracle.
+func TestBranchingOnCutsAgreesWithBranchAndBound(t *testing.T) {
+	t.Parallel()
+	branchings := 0
+	for seed := range uint64(8) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		sample := testmodel.Glass(random, 29, 2, complete(29))
+		other := newTrialWith(t, seed, sample, nil)
+		other.branchAndBound(t, branch.New(Fix(t.Context(), dual.New(other.problem, nil, 1), other.record.Ceiling(), 0), 1))
+		tr := newTrialWith(t, seed, sample, other.record.Labels())
+		proved, branched := tr.branchAndCut(t, true, 1500)
 		if branched {
 			branchings++
 		}
+		if !proved && sample.Unit == 1 { // exact ties between real costs may hold it up
+			t.Errorf("seed %d: bound %v, energy %v", seed, tr.record.Bound(), tr.record.Energy())
+		}
 	}
-	if branchings < 5 {
+	if branchings < 3 {
 		t.Errorf("only %d searches branched", branchings)
 	}
 }

@@ -2,6 +2,8 @@
 // They know nothing of models.
 package graph
 
+import "slices"
+
 // Edge joins two different vertices.
 type Edge [2]int32
 
@@ -86,4 +88,28 @@ func (g *Graph) BreadthFirst() (order []int32, through []Half) {
 		}
 	}
 	return order, through
+}
+
+// Components returns the connected parts of the marked vertices, each ascending, and by vertex
+// the part that it is in, or −1.
+func Components(marked []bool, neighbours func(v int32, visit func(u int32))) (component []int32, members [][]int32) {
+	component = slices.Repeat([]int32{-1}, len(marked))
+	queue := make([]int32, 0, len(marked))
+	claim := func(v int32) {
+		if marked[v] && component[v] < 0 {
+			component[v], queue = int32(len(members)), append(queue, v)
+		}
+	}
+	for seed := range marked {
+		start := len(queue)
+		claim(int32(seed))
+		for head := start; head < len(queue); head++ {
+			neighbours(queue[head], claim)
+		}
+		if start < len(queue) {
+			slices.Sort(queue[start:])
+			members = append(members, queue[start:])
+		}
+	}
+	return component, members
 }

@@ -21,11 +21,8 @@ const (
 	focusRadius = 2
 	widenBelow  = 0.3
 
-	// A search may do half the work so far, and this much more.
-	firstSearchWork = 1 << 21
-	maxTrailBytes   = 1 << 28
-	// While clusters keep coming, the first search waits for this much work.
-	searchPatience = 1 << 28
+	// The searches wait for this much work, and also while the bound is closing the gap.
+	searchAfter = 1 << 21
 )
 
 // autoRun is the state of the default schedule.
@@ -33,66 +30,89 @@ type autoRun struct {
 	*ascent
 	primalSide
 	cutSide
-	active   []bool  // the focus; nil for all variables
-	radius   int     // of the focus
-	stalls   int     // slow rounds since a cluster was last found
-	prunedAt float64 // the gap when pruning was last tried
+	searchSide
+	messages prover
+	provers  []*prover
+	progress []point // of the best bound
+	clock    float64 // as a prover's
 
-	search     exact.Search
-	nextSearch int64 // in work
+	active      []bool  // the focus; nil for all variables
+	radius      int     // of the focus
+	sweeps      int     // of the next round
+	slow        bool    // the last round left more gap than it gained
+	nextIslands int64   // in the messages' work
+	prunedAt    float64 // the gap when pruning was last tried
 }
 
-// auto solves a planar Ising model outright, and any other in rounds. Each sweeps the part
-// of the problem that is unsettled, rounds it, and drops the labels that the gap rules out.
-// A round that leaves more gap than it gained turns to cuts, and adds clusters. When there
-// are none to add, it searches.
+// auto solves a planar Ising model outright. On any other, the provers and the movers take
+// turns until there is a proof.
 func auto(ctx context.Context, job Job) error {
-	r := &autoRun{
-		ascent: newAscent(ctx, job), primalSide: newPrimalSide(), radius: focusRadius, prunedAt: math.Inf(1),
-	}
+	r := newAutoRun(ctx, job)
 	if !r.over(ctx) {
 		if labels := exact.Planar(ctx, r.problem, r.record); labels != nil && !r.over(ctx) {
 			r.consider(labels)
 		}
 	}
-	r.start(ctx)
-	r.search = exact.Search{Record: r.record, Random: r.random, Found: r.consider}
-	for sweeps := firstSweeps; ; sweeps = r.refocus() {
-		if r.playRound(ctx, sweeps); r.over(ctx) {
-			return nil
-		}
+	r.enlist()
+	for r.start(ctx); !r.over(ctx); {
+		r.takeTurn(ctx)
 	}
+	return nil
 }
 
-func (r *autoRun) playRound(ctx context.Context, sweeps int) {
-	gain := r.climb(ctx, sweeps)
-	if r.over(ctx) {
-		return
+func newAutoRun(ctx context.Context, job Job) *autoRun {
+	return &autoRun{ascent: newAscent(ctx, job), primalSide: newPrimalSide(), radius: focusRadius, sweeps: firstSweeps, prunedAt: math.Inf(1)}
+}
+
+// enlist sets up the provers. A first turn is as long as its set-up.
+func (r *autoRun) enlist() {
+	// Search suits a small model best, and is seldom of use beside an Ising model's cuts.
+	searching, factors := 6/max(1, math.Sqrt(float64(r.problem.Variables())/1000)), int64(r.problem.Factors())
+	if r.problem.HasSpins() {
+		searching /= 8
 	}
-	if r.round(r.active); r.over(ctx) {
-		return
+	r.messages = prover{turn: (*autoRun).passMessages, isReady: func(*autoRun) bool { return true }, weight: 2, slack: 1, trial: 3}
+	r.cutting = prover{turn: (*autoRun).cut, isReady: (*autoRun).canCut, weight: 1, slack: 1}
+	r.diving = prover{turn: (*autoRun).dive, isReady: (*autoRun).shouldDive, weight: 6, slack: 4, trial: 2, nextTurn: 5000 * factors}
+	r.eliminating = prover{
+		turn: (*autoRun).solveByBuckets, isReady: (*autoRun).shouldSearch,
+		weight: max(1, searching/2), slack: 2, trial: 1, nextTurn: 1<<23 + 10000*factors,
 	}
-	if gain > widenBelow*r.gap() {
+	branching := prover{turn: (*autoRun).branch, isReady: (*autoRun).shouldSearch, weight: searching, slack: 6, trial: 1, nextTurn: 20000 * factors}
+	r.provers = []*prover{&r.messages, &r.cutting, &r.eliminating, &r.diving, &branching}
+}
+
+func (r *autoRun) shouldSearch() bool {
+	return (r.slow || r.record.Labels() == nil) && r.state.Work() > searchAfter && r.leftByDoubling() > closing
+}
+
+// passMessages plays a round. It sweeps the part of the problem that is unsettled, rounds it,
+// and drops the labels that the gap rules out. A slow round solves islands, and adds clusters.
+func (r *autoRun) passMessages(ctx context.Context, _ int64) (work int64, bound float64) {
+	before := r.state.Work()
+	if r.sweepAndRound(ctx); !r.over(ctx) && (!r.slow || !r.forbidHugeCosts()) {
+		// An Ising model's cuts come first, and seldom leave a need for clusters.
+		if r.prune(); r.slow && (r.cutter != nil || !r.canCutSpins()) {
+			if r.solveIslands(ctx); !r.over(ctx) {
+				r.tighten(ctx)
+			}
+		}
+	}
+	if !r.over(ctx) {
+		r.refocus(r.messages.spent + r.state.Work() - before)
+	}
+	return 0, r.bound
+}
+
+func (r *autoRun) sweepAndRound(ctx context.Context) {
+	gain := r.climb(ctx, r.sweeps)
+	if !r.over(ctx) {
+		r.round(r.active)
+	}
+	if r.slow = gain <= r.gap(); gain > widenBelow*r.gap() {
 		r.radius = focusRadius
 	} else {
 		r.radius = min(2*r.radius, len(r.best))
-	}
-	slow := gain <= r.gap()
-	if slow && r.forbidHugeCosts() {
-		return
-	}
-	if r.prune(); slow && !r.over(ctx) {
-		r.cut(ctx)
-	}
-	if slow && !r.over(ctx) {
-		if r.stalls++; r.tighten(ctx) {
-			r.stalls = 0
-		}
-	}
-	if r.improve(ctx); !r.over(ctx) && r.searchIsDue() && r.spare() > 0 {
-		r.search.TrailBytes = min(maxTrailBytes, r.spare()/2)
-		r.state.AddWork(r.search.Run(ctx, r.state, r.best, firstSearchWork+r.state.Work()/2))
-		r.nextSearch = 3 * r.state.Work() / 2
 	}
 }
 
@@ -103,23 +123,14 @@ func (r *autoRun) unsettled(radius int) (marked []bool, count int) {
 	return marked, r.state.Unsettled(marked, r.best, r.gap(), radius)
 }
 
-// refocus chooses what the next round sweeps, and returns how often.
-func (r *autoRun) refocus() (sweeps int) {
+// refocus chooses what the next round sweeps, and how often, given the work of those before.
+func (r *autoRun) refocus(spent int64) {
 	var count int
 	if r.active, count = r.unsettled(r.radius); 4*count > 3*len(r.active) || count == 0 {
 		r.active = nil
 	}
 	r.state.Focus(r.active)
 	regions := int64(r.problem.Factors()) + int64(len(r.state.Cycles()))
-	work := max(reviewWork*regions, r.state.Work()/roundShare)
-	return int(max(roundSweeps, work/r.state.SweepWork()))
-}
-
-// searchIsDue is true early when there is no labelling, which search is good at finding.
-func (r *autoRun) searchIsDue() bool {
-	work := r.state.Work()
-	if r.stalls > 1 || r.record.Labels() == nil {
-		return work >= r.nextSearch
-	}
-	return work >= max(4*r.nextSearch, 500*r.state.SweepWork(), searchPatience)
+	work := max(reviewWork*regions, spent/roundShare)
+	r.sweeps = int(max(roundSweeps, work/r.state.SweepWork()))
 }

@@ -15,8 +15,18 @@ func (r *autoRun) prune() {
 		return
 	}
 	r.prunedAt = r.gap()
+	if kept := r.keptLabels(r.record.Ceiling()); kept != nil {
+		if before, after := sizes(r.problem, kept); 2*after <= before && before > 0 {
+			r.adopt(r.state.Restrict(kept))
+		}
+	}
+}
+
+// keptLabels lists those that a labelling within the ceiling may have. If a variable has none, that is a proof, and
+// it returns nil.
+func (r *autoRun) keptLabels(ceiling float64) [][]int32 {
 	p := r.problem
-	room := -numeric.AddDown(r.state.Bound(), -r.record.Ceiling())
+	room := -numeric.AddDown(r.state.Bound(), -ceiling)
 	var all []int32
 	ends := make([]int, 0, p.Variables())
 	for _, costs := range r.state.ReducedCosts() {
@@ -29,7 +39,7 @@ func (r *autoRun) prune() {
 		if len(all) == start {
 			// Nothing is as good as the best labelling, or allowed if there is none.
 			r.record.Raise(math.Inf(1))
-			return
+			return nil
 		}
 		ends = append(ends, len(all))
 	}
@@ -37,9 +47,7 @@ func (r *autoRun) prune() {
 	for v, end := range ends {
 		kept[v], start = all[start:end], end
 	}
-	if before, after := sizes(p, kept); 2*after <= before && before > 0 {
-		r.adopt(r.state.Restrict(kept))
-	}
+	return kept
 }
 
 // sizes estimates the work of sweeping p, as it is and with only the kept labels.

@@ -28,14 +28,13 @@ func (a *ascent) clusterRoom() int64 {
 	return min(max(clusterWorkCap, clusterWorkRatio*factorWork)-clusterWork, a.spare()/clusterBytesPerWork)
 }
 
-// tighten adds clusters around the unsettled variables, and reports whether it
-// found any.
-func (r *autoRun) tighten(ctx context.Context) bool {
+// tighten adds clusters around the unsettled variables.
+func (r *autoRun) tighten(ctx context.Context) {
 	near, _ := r.unsettled(1)
 	factorWork, clusterWork := r.state.RegionWork()
 	room := r.clusterRoom()
 	if room < 0 {
-		return false
+		return
 	}
 	// Each round may about double the work of a sweep.
 	cycles, all := cluster.Choose(ctx, r.state, cluster.Request{
@@ -56,5 +55,4 @@ func (r *autoRun) tighten(ctx context.Context) bool {
 	if changed && ctx.Err() == nil {
 		r.adopt(r.state.WithCycles(func(c int) bool { return !dropped[c] }, cycles))
 	}
-	return len(cycles) > 0
 }

@@ -17,6 +17,20 @@ func New(scale *Scale) *Problem {
 			labels[v] = int32(model.Labels(int(v)))
 		}
 	}
+	return withLabels(scale, labels)
+}
+
+// NewWhole is [New], but has every allowed labelling.
+func NewWhole(scale *Scale) *Problem {
+	labels := make([]int32, scale.model.Variables())
+	for v := range labels {
+		labels[v] = int32(scale.model.Labels(v))
+	}
+	return withLabels(scale, labels)
+}
+
+func withLabels(scale *Scale, labels []int32) *Problem {
+	model := scale.model
 	kept, feasible := allowedLabels(scale, labels)
 	var shared [][]float64
 	if model.Tables() < model.Factors() {

@@ -7,21 +7,33 @@ import (
 	"github.com/taut-mrf/taut/internal/numeric"
 )
 
-// Solver minimises a small problem. It returns the best labelling, and a lower bound on the
-// costs that is short of its only by rounding; or nil and 0.
-type Solver func(p *Problem) (labels []int32, bound float64)
+// Solver looks for the best labelling of a small problem, of which one costs about the ceiling.
+// It returns a lower bound on the costs, and that labelling or nil.
+type Solver func(p *Problem, ceiling float64) (labels []int32, bound float64)
 
-// Part is a problem over some of another's variables. It stands for no model.
+// Part is a problem that stands for some of another's costs, and for no model. Those add up to
+// at least Constant plus its own.
 type Part struct {
-	*Problem
-	variables   []int32
-	restriction *Restriction
+	Problem  *Problem
+	Constant numeric.Sum
+	// Apply writes one of its labellings into the labelling of the whole that it was made from.
+	Apply func(whole, labels []int32)
+}
+
+// Settle solves an island, and returns a bound on its costs. They are known to be at least the
+// floor, and slack more than that for any labelling that the part leaves out.
+func (part Part) Settle(whole []int32, floor, slack float64, solve Solver) float64 {
+	found, lowest := solve(part.Problem, max(0, floor+slack-part.Constant.Value()))
+	if part.Constant.Add(lowest); found != nil {
+		part.Apply(whole, found)
+	}
+	return max(floor, min(part.Constant.Lower(), numeric.AddDown(floor, slack)))
 }
 
 // Part returns the problem over some ascending variables and their kept labels. Its tables
 // are those that costs writes for the factors, which lie within the variables. They may be
-// negative, and add up to at least the constant plus the part's costs.
-func (p *Problem) Part(variables []int32, kept [][]int32, factors []int32, costs func(dst []float64, f int32)) (part Part, constant numeric.Sum) {
+// negative.
+func (p *Problem) Part(variables []int32, kept [][]int32, factors []int32, costs func(dst []float64, f int32)) (part Part) {
 	labels, scopes := make([]int32, len(variables)), newLists(len(factors), 2*len(factors))
 	for i, v := range variables {
 		labels[i] = p.Labels[v]
@@ -34,8 +46,7 @@ func (p *Problem) Part(variables []int32, kept [][]int32, factors []int32, costs
 		scopes.endList()
 	}
 	var table []float64
-	part.variables = variables
-	part.Problem, part.restriction = assemble(outer{
+	inner, restriction := assemble(outer{
 		labels: labels, factors: len(factors),
 		scope: func(i int) []int32 { return scopes.at(int32(i)) },
 		table: func(i int) source {
@@ -43,7 +54,7 @@ func (p *Problem) Part(variables []int32, kept [][]int32, factors []int32, costs
 			table = slices.Grow(table[:0], len(p.Tables[factors[i]]))[:len(p.Tables[factors[i]])]
 			costs(table, factors[i])
 			if least := slices.Min(table); least < 0 {
-				constant.Add(least)
+				part.Constant.Add(least)
 				for j, cost := range table {
 					if !math.IsInf(cost, 1) {
 						table[j] = numeric.AddDown(cost, -least)
@@ -54,15 +65,12 @@ func (p *Problem) Part(variables []int32, kept [][]int32, factors []int32, costs
 		},
 		reuse: func(int) *[]float64 { return nil },
 	}, kept, newLists(0, 0))
-	return part, constant
-}
-
-// Apply writes a labelling of the part into one of the whole.
-func (part *Part) Apply(whole, labels []int32) {
-	for i, v := range part.variables {
-		whole[v] = part.restriction.Kept[i][0]
-		if inner := part.restriction.Inner[i]; inner >= 0 {
-			whole[v] = part.restriction.Kept[i][labels[inner]]
+	part.Problem, part.Apply = inner, func(whole, labels []int32) {
+		for i, v := range variables {
+			if whole[v] = kept[i][0]; restriction.Inner[i] >= 0 {
+				whole[v] = kept[i][labels[restriction.Inner[i]]]
+			}
 		}
 	}
+	return part
 }

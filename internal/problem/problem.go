@@ -92,6 +92,15 @@ func (p *Problem) Scope(f int32) []int32 { return p.scopes.at(f) }
 // Incident returns the factors that join v to other variables, ascending.
 func (p *Problem) Incident(v int32) []int32 { return p.incident.at(v) }
 
+// Neighbours calls visit with each variable of each of those, so some come twice.
+func (p *Problem) Neighbours(v int32, visit func(u int32)) {
+	for _, f := range p.Incident(v) {
+		for _, u := range p.Scope(f) {
+			visit(u)
+		}
+	}
+}
+
 // Width returns the padded length of a row over the labels of v.
 func (p *Problem) Width(v int32) int { return kernel.Pad[float64](int(p.Labels[v])) }
 

@@ -65,7 +65,10 @@ func (p *Problem) Spins(never float64) *Spins {
 
 // A field that should cancel may leave this part of its terms: through our rounding,
 // or through that of a file with few digits. Ignoring it lowers a bound by no more.
-const RoundedField, PrintedField = 0x1p-48, 0x1p-16
+const (
+	RoundedField = 0x1p-48
+	PrintedField = 0x1p-16
+)
 
 // HasField reports whether the field of v is above that part of its terms.
 func (s *Spins) HasField(v int32, ignored float64) bool {

@@ -93,6 +93,9 @@ func (r *Record) GapTo(bound float64) float64 {
 	return max(0, bound)
 }
 
+// ExcessBound returns the best bound on the excess.
+func (r *Record) ExcessBound() float64 { return r.bound }
+
 // Gap is GapTo the best bound.
 func (r *Record) Gap() float64 { return r.GapTo(r.bound) }
 

@@ -1,4 +1,4 @@
-// Package exact closes gaps by search.
+// Package exact closes gaps: by matching, elimination and search.
 package exact
 
 import (
@@ -23,8 +23,9 @@ const (
 	maxDepth = 1 << 16
 )
 
-// Search is depth-first branch and bound on a dual state.
-type Search struct {
+// Dive is depth-first branch and bound on a dual state. Its nodes are dear, but keep the
+// clusters, so it suits a small gap that those have left.
+type Dive struct {
 	Record *record.Record
 	Random *rand.Rand
 	// Found is given a labelling from each node, which it may change. It should
@@ -51,7 +52,7 @@ type Search struct {
 // Run searches a copy of root, starting from the given labelling, for about the
 // given work at most, and returns the work done. If it covers every labelling,
 // the record ends with a proof.
-func (s *Search) Run(ctx context.Context, root *dual.State, labels []int32, budget int64) (work int64) {
+func (s *Dive) Run(ctx context.Context, root *dual.State, labels []int32, budget int64) (work int64) {
 	if s.problem != root.Problem() {
 		s.problem, s.failures = root.Problem(), make([]float64, len(labels))
 	}
@@ -67,7 +68,7 @@ func (s *Search) Run(ctx context.Context, root *dual.State, labels []int32, budg
 
 // explore reports whether it covered all that the masks allow. changed is the
 // variable that was masked last, or −1.
-func (s *Search) explore(ctx context.Context, changed int32, depth int) bool {
+func (s *Dive) explore(ctx context.Context, changed int32, depth int) bool {
 	for ; ; depth++ {
 		if s.state.Work() > s.workLimit || s.state.TrailBytes() > s.TrailBytes || depth > maxDepth ||
 			ctx.Err() != nil || s.Record.Done() {
@@ -99,7 +100,7 @@ func (s *Search) explore(ctx context.Context, changed int32, depth int) bool {
 
 // closes raises the node's bound and rounds it, and reports whether the bound
 // reached the target.
-func (s *Search) closes(ctx context.Context) bool {
+func (s *Dive) closes(ctx context.Context) bool {
 	bound := s.state.Bound()
 	reached := func() bool {
 		if bound < s.Record.Target() {
@@ -131,7 +132,7 @@ func (s *Search) closes(ctx context.Context) bool {
 // branchVariable returns the undecided variable around which the labelling has
 // the most slack, weighted by failures. If all are decided it sets the labelling
 // to the only one left, and returns −1.
-func (s *Search) branchVariable() int32 {
+func (s *Dive) branchVariable() int32 {
 	clear(s.slack)
 	s.state.Slacks(s.labels, 0, func(scope []int32, slack float64) {
 		for _, v := range scope {

@@ -1,0 +1,186 @@
+package buckets
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/taut-mrf/taut/internal/graph"
+	"github.com/taut-mrf/taut/internal/parallel"
+	"github.com/taut-mrf/taut/internal/problem"
+)
+
+// Order is a sequence in which to eliminate all variables.
+type Order struct {
+	variables []int32
+	// contexts has, by variable, the later ones that it is joined to when it goes.
+	contexts [][]int32
+	// Entries is the size of all tables over a variable and its context.
+	Entries float64
+}
+
+// FindOrder returns the best of some greedy orders, and the work done. The order is nil if
+// the budget is too small, or the first few have more than the most entries. It stops early
+// at one whose tables are as cheap as the search for it.
+func FindOrder(ctx context.Context, p *problem.Problem, mostEntries float64, budget int64, threads int, random *rand.Rand) (best *Order, work int64) {
+	first := newFiller(p)
+	if !first.connect(budget) {
+		return nil, first.work
+	}
+	orders, works, seed := make([]*Order, parallel.Threads(threads, budget/16)), make([]int64, threads), random.Uint64()
+	parallel.For(len(orders), len(orders), func(_, thread int) {
+		f, random := newFiller(p), rand.New(rand.NewPCG(seed, uint64(thread)))
+		for least, tries := mostEntries, 0; ctx.Err() == nil; tries++ {
+			if tries > 0 && float64(f.work) >= min(float64(budget), least) || tries == 2 && orders[thread] == nil {
+				break
+			}
+			if order := f.eliminate(first, least, budget, random); order != nil {
+				orders[thread], least = order, order.Entries
+			}
+		}
+		works[thread] = f.work
+	})
+	for _, order := range orders {
+		if best == nil || order != nil && order.Entries < best.Entries {
+			best = order
+		}
+	}
+	return best, first.work + slices.Max(works)
+}
+
+// filler eliminates the variable that adds the fewest edges, and so on (min-fill). An edge
+// weighs the product of its ends' bits.
+type filler struct {
+	problem    *problem.Problem
+	neighbours [][]int32
+	bits       []float64
+	around     []float64 // by variable: the bits of its neighbours
+	fill       []float64 // the weight of the edges that they lack
+	keys       []float64 // its place in the queue; NaN once it has gone
+	luck       []float64
+	queue      graph.Heap[float64]
+	stamps     []int
+	stamp      int
+	touched    []int32
+	work       int64
+}
+
+func newFiller(p *problem.Problem) *filler {
+	n := p.Variables()
+	f := &filler{
+		problem: p, neighbours: make([][]int32, n), bits: make([]float64, n), around: make([]float64, n),
+		fill: make([]float64, n), keys: make([]float64, n), luck: make([]float64, n), stamps: make([]int, n),
+	}
+	for v, labels := range p.Labels {
+		f.bits[v] = math.Round(16*math.Log2(float64(labels))) / 16 // so that all sums are exact
+	}
+	return f
+}
+
+// mark stamps the neighbours of v.
+func (f *filler) mark(v int32) {
+	f.stamp++
+	for _, u := range f.neighbours[v] {
+		f.stamps[u] = f.stamp
+	}
+	f.work += 2 * int64(len(f.neighbours[v]))
+}
+
+// connect makes the problem's graph, and reports whether that fitted the budget.
+func (f *filler) connect(budget int64) bool {
+	p := f.problem
+	for v := int32(0); v < p.Variables() && f.work < budget; v++ {
+		f.mark(v)
+		for _, factor := range p.Incident(v) {
+			for _, u := range p.Scope(factor) {
+				if u > v && f.stamps[u] != f.stamp {
+					f.join(v, u)
+				}
+			}
+		}
+		f.touched = f.touched[:0]
+	}
+	return f.work < budget
+}
+
+// join adds an edge from a, whose neighbours are marked.
+func (f *filler) join(a, b int32) {
+	shared := 0.0
+	for _, c := range f.neighbours[b] {
+		if f.stamps[c] == f.stamp {
+			shared += f.bits[c]
+			f.fill[c] -= f.bits[a] * f.bits[b]
+			f.touched = append(f.touched, c)
+		}
+	}
+	f.fill[a] += f.bits[b] * (f.around[a] - shared)
+	f.fill[b] += f.bits[a] * (f.around[b] - shared)
+	f.around[a] += f.bits[b]
+	f.around[b] += f.bits[a]
+	f.neighbours[a], f.neighbours[b], f.stamps[b] = append(f.neighbours[a], b), append(f.neighbours[b], a), f.stamp
+	f.work += 40 + 8*int64(len(f.neighbours[b]))
+}
+
+// eliminate returns an order for the first filler's graph, or nil if that would pass the limits.
+func (f *filler) eliminate(first *filler, mostEntries float64, mostWork int64, random *rand.Rand) *Order {
+	copy(f.around, first.around)
+	copy(f.fill, first.fill)
+	f.queue.Clear()
+	// Each attempt weighs the size of the table, and chance, in its own way.
+	bySize, byChance := 4*math.Pow(random.Float64(), 3), math.Pow(random.Float64(), 2)
+	enqueue := func(v int32) {
+		if key := (f.fill[v] + bySize*f.around[v] + 1e-3) * f.luck[v]; key != f.keys[v] {
+			f.keys[v] = key
+			f.queue.Push(key, v)
+			f.work += 100
+		}
+	}
+	for v := range f.problem.Variables() {
+		f.neighbours[v], f.luck[v], f.keys[v] = append(f.neighbours[v][:0], first.neighbours[v]...), 1+byChance*random.Float64(), -1
+		enqueue(v)
+	}
+	order := &Order{}
+	for f.queue.Len() > 0 {
+		key, v := f.queue.Pop()
+		if key != f.keys[v] {
+			continue
+		}
+		if order.Entries += math.Exp2(min(900, f.bits[v]+f.around[v])); order.Entries >= mostEntries || f.work > 2*mostWork {
+			return nil
+		}
+		order.variables, f.touched = append(order.variables, v), f.touched[:0]
+		f.remove(v)
+		f.keys[v] = math.NaN()
+		for _, u := range append(f.touched, f.neighbours[v]...) {
+			if u != v {
+				enqueue(u)
+			}
+		}
+	}
+	order.contexts = make([][]int32, len(f.neighbours))
+	for v, context := range f.neighbours {
+		order.contexts[v] = slices.Clone(context)
+	}
+	return order
+}
+
+// remove makes the neighbours of v a clique, and takes v out of their lists.
+func (f *filler) remove(v int32) {
+	context := f.neighbours[v]
+	for i := 0; i < len(context) && f.fill[v] > 0; i++ {
+		f.mark(context[i])
+		for _, b := range context[i+1:] {
+			if f.stamps[b] != f.stamp {
+				f.join(context[i], b)
+			}
+		}
+	}
+	for _, a := range context {
+		list := f.neighbours[a]
+		list[slices.Index(list, v)] = list[len(list)-1]
+		f.neighbours[a], f.around[a] = list[:len(list)-1], f.around[a]-f.bits[v]
+		f.fill[a] -= f.bits[v] * (f.around[a] - (f.around[v] - f.bits[a]))
+		f.work += 20 + int64(len(list))
+	}
+}

@@ -1,0 +1,129 @@
+package method
+
+import (
+	"context"
+
+	"github.com/taut-mrf/taut/internal/branch"
+	"github.com/taut-mrf/taut/internal/dual"
+	"github.com/taut-mrf/taut/internal/exact"
+	"github.com/taut-mrf/taut/internal/problem"
+)
+
+const (
+	// A step of branch and bound takes as long as this much of the messages' work.
+	workPerStep = 3
+	// It starts afresh once the messages have cut their gap to this part.
+	outdatedAt = 0.6
+	// Each attempt by buckets is this many times the last. See exact.Effort for the reach.
+	bucketGrowth, bucketReach = 4, 1.8
+	// Dives wait until the gap is this part of the excess.
+	diveGap = 0.002
+)
+
+// searchSide is the part of auto that closes the gap exactly.
+type searchSide struct {
+	search   *branch.Search
+	searchOf *problem.Problem
+	// The gap to the messages' bound when it began.
+	searchGap float64
+
+	diver               exact.Dive
+	eliminating, diving prover
+}
+
+// bareState returns a state with no clusters, over the labels that the gap leaves; or nil if
+// that proves the best labelling.
+func (r *autoRun) bareState() *dual.State {
+	kept := r.keptLabels(r.record.Ceiling())
+	if kept == nil {
+		return nil
+	}
+	state := r.state.Restrict(kept)
+	if len(state.Cycles()) > 0 {
+		state = state.WithCycles(func(int) bool { return false }, nil)
+	}
+	return state
+}
+
+// ceiling returns an excess that no labelling of interest is above. It is finite.
+func (r *autoRun) ceiling() float64 {
+	r.measure()
+	return min(r.record.Ceiling(), r.costliest)
+}
+
+func (r *autoRun) effort(work int64) exact.Effort {
+	return exact.Effort{Work: work, Memory: r.spare() / 2, Threads: r.threads, Random: r.random, Reach: bucketReach}
+}
+
+// raiseTo records a search's bound.
+func (r *autoRun) raiseTo(bound float64) {
+	if bound > r.costliest {
+		bound = 2 * problem.Penalty
+	}
+	r.record.Raise(bound)
+}
+
+// branch gives branch and bound a turn, and returns the work done.
+func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound float64) {
+	if r.search == nil || r.searchIsOutdated() {
+		state := r.bareState()
+		if state == nil || branch.Bytes(state.Problem(), r.threads) > r.spare()/2 {
+			return 4 * budget, 0
+		}
+		r.search, r.searchOf = branch.New(exact.Fix(ctx, state, r.ceiling(), budget/4), r.threads), state.Problem()
+		r.search.Memory, work = r.spare()/4, state.Work()-r.state.Work()
+		r.searchGap = r.gap()
+	}
+	before := r.search.Work()
+	for workPerStep*(r.search.Work()-before) < budget && !r.search.Ended() && !r.over(ctx) {
+		r.search.Step(ctx, r.record.Target(), r.convert(r.best, r.problem, r.searchOf), func(labels []int32) {
+			r.record.Offer(r.searchOf.Lift(labels))
+			r.consider(r.convert(labels, r.searchOf, r.problem))
+		})
+		r.raiseTo(r.search.Bound())
+	}
+	return work + workPerStep*(r.search.Work()-before), r.search.Bound()
+}
+
+// searchIsOutdated is true if it has ended with no proof, or if the messages are ahead of it and
+// would give it a far better start.
+func (r *autoRun) searchIsOutdated() bool {
+	return r.search.Ended() || r.search.Bound() < r.bound && r.gap() < r.searchGap*outdatedAt
+}
+
+// shouldDive is true once clusters have left little of the gap.
+func (r *autoRun) shouldDive() bool {
+	return r.shouldSearch() && len(r.state.Cycles()) > 0 && r.gap() < diveGap*r.record.Ceiling() && r.spare() > 0
+}
+
+// dive starts afresh each time, with twice the work.
+func (r *autoRun) dive(ctx context.Context, budget int64) (work int64, bound float64) {
+	const mostTrailBytes = 1 << 28
+	budget = max(budget, r.messages.spent/2)
+	r.diving.nextTurn, r.diver.TrailBytes = 2*budget, min(mostTrailBytes, r.spare()/2)
+	r.diver.Record, r.diver.Random, r.diver.Found = r.record, r.random, r.consider
+	return r.diver.Run(ctx, r.state, r.best, budget), r.bound
+}
+
+// solveByBuckets makes an attempt that is larger than the last.
+func (r *autoRun) solveByBuckets(ctx context.Context, budget int64) (work int64, bound float64) {
+	r.eliminating.nextTurn = bucketGrowth * budget
+	state := r.bareState()
+	if state == nil {
+		return 0, 0
+	}
+	p := state.Problem()
+	out := exact.ByBuckets(ctx, p, state, r.ceiling(), r.record.Target(), r.effort(budget))
+	if out.Entries > 0 && 16*out.Entries < float64(r.spare()) {
+		// Attempts on the way to that would only add to it.
+		if r.eliminating.certain = 12 * out.Entries; r.eliminating.certain < 16*float64(r.eliminating.nextTurn) {
+			r.eliminating.nextTurn = max(r.eliminating.nextTurn, int64(r.eliminating.certain))
+		}
+	}
+	if out.Labels != nil {
+		r.record.Offer(p.Lift(out.Labels))
+		r.consider(r.convert(out.Labels, p, r.problem))
+	}
+	r.raiseTo(out.Bound)
+	return out.Work, out.Bound
+}
