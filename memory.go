@@ -6,6 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/taut-mrf/taut/internal/kernel"
+	"github.com/taut-mrf/taut/internal/method"
 	"github.com/taut-mrf/taut/mrf"
 )
 
@@ -46,7 +47,7 @@ func Memory(model *mrf.Model) int64 {
 // spareMemory returns what the limit leaves over for growth.
 func spareMemory(model *mrf.Model, limit int64) (int64, error) {
 	if limit == 0 {
-		return 1 << 60, nil
+		return method.Unlimited, nil
 	}
 	needed := Memory(model)
 	if needed > limit {

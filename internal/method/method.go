@@ -27,6 +27,9 @@ type Job struct {
 	SpareMemory int64
 }
 
+// Unlimited is the spare memory of a job with no limit.
+const Unlimited = 1 << 60
+
 // Schedule is taut.Schedule, which explains the fields.
 type Schedule struct {
 	Iterations                                           int

@@ -52,7 +52,11 @@ func (r *autoRun) ceiling() float64 {
 }
 
 func (r *autoRun) effort(work int64) exact.Effort {
-	return exact.Effort{Work: work, Memory: r.spare() / 2, Threads: r.threads, Random: r.random, Reach: bucketReach}
+	memory := r.spare() / 2
+	if memory > Unlimited/8 { // tables would grow with the work for ever
+		memory = 1 << 31
+	}
+	return exact.Effort{Work: work, Memory: memory, Threads: r.threads, Random: r.random, Reach: bucketReach}
 }
 
 // raiseTo records a search's bound.
