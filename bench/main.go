@@ -2,7 +2,7 @@
 // tables of docs/benchmarks.md. It rescores every labelling and checks every
 // bound, and exits 1 if one of taut's is wrong.
 //
-//	go run ./bench [flags] proofs|ascent|dong|read|matching|planar|bpsp|lpqp|labellings ...
+//	go run ./bench [flags] proofs|frustrated|subproblems|ascent|dong|read|matching|planar|bpsp|lpqp|labellings ...
 package main
 
 import (
@@ -45,10 +45,10 @@ func run() (err error) {
 	match := flag.String("match", "", "use only the models whose names match this `regexp`")
 	flag.DurationVar(&b.limit, "limit", 10*time.Second, "time limit of each run")
 	flag.IntVar(&b.repeats, "repeats", 5, "runs of under a second are done this often, and the median counts")
-	flag.IntVar(&b.seeds, "seeds", 30, "fresh Dong grids per setting")
+	flag.IntVar(&b.seeds, "seeds", 100, "fresh Dong grids per setting")
 	flag.Parse()
 	tables := map[string]func() error{
-		"proofs": b.proofs, "ascent": b.ascent, "dong": b.dong, "read": b.read,
+		"proofs": b.proofs, "frustrated": b.frustrated, "subproblems": b.subproblems, "ascent": b.ascent, "dong": b.dong, "read": b.read,
 		"matching": b.matching, "planar": b.planar, "bpsp": b.bpsp, "lpqp": b.lpqp, "labellings": b.labellings,
 	}
 	if flag.NArg() == 0 || *dir == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return tables[name] == nil }) {

@@ -3,14 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 
-	"github.com/taut-mrf/taut/internal/corpus"
 	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/graph/matching"
 	"github.com/taut-mrf/taut/internal/ising"
@@ -22,8 +20,8 @@ import (
 func (b *bench) planar() error {
 	study.Header("Spins", "Proved in", "One thread")
 	for _, side := range []int{100, 316, 1000} {
-		entry := corpus.Entry{Name: fmt.Sprintf("%d×%d", side, side), Path: filepath.Join(b.dir, "ising.LG"), Best: math.Inf(1)}
-		if err := exec.Command(b.taut, "generate", "ising", "--size", fmt.Sprint(side), "--seed", "1000", "-o", entry.Path).Run(); err != nil {
+		entry, err := b.generated(fmt.Sprint("ising --size ", side))(1000)
+		if err != nil {
 			return err
 		}
 		runs, err := b.race(entry, b.tauts())
@@ -31,7 +29,7 @@ func (b *bench) planar() error {
 			return err
 		}
 		times, _ := proofTimes(runs)
-		study.Row(entry.Name, seconds(times[0]), seconds(times[1]))
+		study.Row(fmt.Sprintf("%d×%d", side, side), seconds(times[0]), seconds(times[1]))
 	}
 	return nil
 }

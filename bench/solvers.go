@@ -43,6 +43,19 @@ func (o outcome) proofTime() float64 {
 	return math.Inf(1)
 }
 
+// String gives the time to the proof, or else the gap.
+func (o outcome) String() string {
+	switch {
+	case o.proved:
+		return seconds(o.seconds)
+	case o.seconds == 0:
+		return ""
+	case !math.IsInf(o.energy-o.bound, 0):
+		return fmt.Sprintf("gap %.4g", o.energy-o.bound)
+	}
+	return "no proof"
+}
+
 // solver runs on a model file. Peers leave proved false if their bound is to decide.
 type solver func(path string, model *mrf.Model) (outcome, error)
 

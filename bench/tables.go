@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,32 +59,38 @@ func shortName(entry corpus.Entry) string {
 	return strings.TrimSuffix(entry.Name, filepath.Ext(entry.Name))
 }
 
-// proofs compares the time to a proof with the best peer setting known for each
-// model, and with toulbar2's defaults.
+// proofs compares the time to a proof with the best peer setting known for each model, and
+// with toulbar2's defaults. Where no peer has a proof, it shows the corpus's gap for them all.
 func (b *bench) proofs() error {
+	// Start-up blurs shorter times than this.
+	const blur = 0.02
 	study.Header("Model", "taut", "One thread", "Best peer", "Its time", "Speed-up", "toulbar2 defaults")
-	var faster, alone ratios
-	var proved [3]int
+	var (
+		faster, alone, overDefaults ratios
+		proved                      [3]int
+	)
+	families := map[string]ratios{}
 	for _, entry := range b.entries {
-		runs, err := b.race(entry, b.withPeers(b.tauts(), entry.Prover, "toulbar2"))
+		contenders := b.withPeers(b.tauts(), entry.Prover, "toulbar2")
+		if entry.Prover == "" {
+			contenders[3].run = nil
+		}
+		runs, err := b.race(entry, contenders)
 		if err != nil {
 			return err
 		}
 		times, typical := proofTimes(runs)
-		cell := func(i int) string {
-			switch o := typical[i]; {
-			case runs[i] == nil:
-				return ""
-			case o.proved:
-				return seconds(o.seconds)
-			case !math.IsInf(o.energy-o.bound, 0):
-				return fmt.Sprintf("gap %.4g", o.energy-o.bound)
-			}
-			return "no proof"
+		best, theirs := min(times[2], times[3]), typical[2].String()
+		if entry.Prover == "" {
+			theirs = fmt.Sprintf("gap %.4g", entry.PeerEnergy-entry.PeerBound)
 		}
-		best := min(times[2], times[3])
-		alone.add(best, times[1])
-		study.Row(shortName(entry), cell(0), cell(1), entry.Prover, cell(2), faster.add(best, times[0]), cell(3))
+		family := families[filepath.Dir(entry.Name)]
+		if family.add(best+blur, times[0]+blur) != "" {
+			families[filepath.Dir(entry.Name)] = family
+		}
+		alone.add(best+blur, times[1]+blur)
+		overDefaults.add(times[3]+blur, times[0]+blur)
+		study.Row(shortName(entry), typical[0].String(), typical[1].String(), entry.Prover, theirs, faster.add(best+blur, times[0]+blur), typical[3].String())
 		for i, time := range []float64{times[0], best, times[3]} {
 			if !math.IsInf(time, 1) {
 				proved[i]++
@@ -93,6 +99,10 @@ func (b *bench) proofs() error {
 	}
 	fmt.Printf("\nOf %d models taut proves %d, the peers together %d, and toulbar2's defaults %d.\n", len(b.entries), proved[0], proved[1], proved[2])
 	fmt.Printf("Where both prove, taut is faster than the best peer by %v; on one thread, %v.\n", faster, alone)
+	fmt.Printf("It is faster than toulbar2's defaults by %v.\n\n", overDefaults)
+	for _, family := range slices.Sorted(maps.Keys(families)) {
+		fmt.Printf("- %s: %v\n", family, families[family])
+	}
 	return nil
 }
 
@@ -148,16 +158,15 @@ func reaches(level float64) func(outcome) float64 {
 
 // dong compares proofs with SRMP's on grids of all three settings, freshly drawn.
 func (b *bench) dong() error {
-	study.Header("Labels, coupling", "Proved by SRMP", "by taut", "by SRMP alone", "SRMP", "taut", "Speed-up", "One thread")
+	study.Header("Labels, coupling", "Proved by SRMP", "by taut", "by SRMP alone", "SRMP", "taut", "Its slowest", "Speed-up", "One thread")
 	const firstSeed = 1000
 	for _, setting := range study.DongSettings() {
 		var faster, alone ratios
 		var ours, theirs []float64
 		missed := 0
 		for seed := firstSeed; seed < firstSeed+b.seeds; seed++ {
-			entry := corpus.Entry{Name: fmt.Sprint("seed ", seed), Path: filepath.Join(b.dir, "dong.LG"), Best: math.Inf(1)}
-			if err := exec.Command(b.taut, "generate", "dong", "--size", "30", "--labels", fmt.Sprint(setting.Labels),
-				"--coupling", fmt.Sprint(setting.Coupling), "--seed", fmt.Sprint(seed), "-o", entry.Path).Run(); err != nil {
+			entry, err := b.generated(fmt.Sprintf("dong --size 30 --labels %d --coupling %g", setting.Labels, setting.Coupling))(seed)
+			if err != nil {
 				return err
 			}
 			runs, err := b.race(entry, b.withPeers(b.tauts(), "srmp+squares"))
@@ -180,7 +189,7 @@ func (b *bench) dong() error {
 			}
 		}
 		study.Row(fmt.Sprintf("%d, %g", setting.Labels, setting.Coupling), fmt.Sprint(len(theirs)), fmt.Sprint(len(ours)), fmt.Sprint(missed),
-			seconds(geometricMean(theirs)), seconds(geometricMean(ours)), faster.String(), alone.String())
+			seconds(geometricMean(theirs)), seconds(geometricMean(ours)), seconds(slices.Max(append(ours, 0))), faster.String(), alone.String())
 	}
 	return nil
 }

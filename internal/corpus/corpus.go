@@ -27,8 +27,8 @@ type Entry struct {
 	Best    float64 // the lowest energy known
 	Optimal bool    // whether Best is the optimum
 	Prover  string  // the fastest peer setting known to prove it, if any
-	// PeerEnergy is the lowest that any peer reached in 10 s, where that is listed.
-	PeerEnergy float64
+	// PeerEnergy and PeerBound are the best that any peer reached in 10 s, where they are listed.
+	PeerEnergy, PeerBound float64
 }
 
 // Benchmarks returns the models of reference.tsv.
@@ -72,7 +72,8 @@ func list(dir, folder, table, energyColumn string) ([]Entry, error) {
 			best = file.Objective(best) // which is its own inverse
 		}
 		peerEnergy, _ := strconv.ParseFloat(cell("peer_energy"), 64)
-		entries = append(entries, Entry{name, filepath.Join(dir, name), best, cell("optimal") != "unknown", cell("prover"), peerEnergy})
+		peerBound, _ := strconv.ParseFloat(cell("peer_bound"), 64)
+		entries = append(entries, Entry{name, filepath.Join(dir, name), best, cell("optimal") != "unknown", cell("prover"), peerEnergy, peerBound})
 	}
 	return entries, nil
 }
