@@ -1,6 +1,7 @@
 package buckets
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -53,7 +54,8 @@ func FindOrder(ctx context.Context, p *problem.Problem, mostEntries float64, bud
 // weighs the product of its ends' bits.
 type filler struct {
 	problem    *problem.Problem
-	neighbours [][]int32
+	neighbours [][]int32 // some may have gone, until the list is next read
+	gone       []bool
 	bits       []float64
 	around     []float64 // by variable: the bits of its neighbours
 	fill       []float64 // the weight of the edges that they lack
@@ -69,7 +71,7 @@ type filler struct {
 func newFiller(p *problem.Problem) *filler {
 	n := p.Variables()
 	f := &filler{
-		problem: p, neighbours: make([][]int32, n), bits: make([]float64, n), around: make([]float64, n),
+		problem: p, gone: make([]bool, n), neighbours: make([][]int32, n), bits: make([]float64, n), around: make([]float64, n),
 		fill: make([]float64, n), keys: make([]float64, n), luck: make([]float64, n), stamps: make([]int, n),
 	}
 	for v, labels := range p.Labels {
@@ -78,10 +80,15 @@ func newFiller(p *problem.Problem) *filler {
 	return f
 }
 
+func (f *filler) left(v int32) []int32 {
+	f.neighbours[v] = slices.DeleteFunc(f.neighbours[v], func(u int32) bool { return f.gone[u] })
+	return f.neighbours[v]
+}
+
 // mark stamps the neighbours of v.
 func (f *filler) mark(v int32) {
 	f.stamp++
-	for _, u := range f.neighbours[v] {
+	for _, u := range f.left(v) {
 		f.stamps[u] = f.stamp
 	}
 	f.work += 2 * int64(len(f.neighbours[v]))
@@ -94,7 +101,8 @@ func (f *filler) connect(budget int64) bool {
 		f.mark(v)
 		for _, factor := range p.Incident(v) {
 			for _, u := range p.Scope(factor) {
-				if u > v && f.stamps[u] != f.stamp {
+				// The end with more factors adds the edge, since the other's list is read.
+				if cmp.Or(len(p.Incident(v))-len(p.Incident(u)), int(u-v)) > 0 && f.stamps[u] != f.stamp {
 					f.join(v, u)
 				}
 			}
@@ -107,7 +115,7 @@ func (f *filler) connect(budget int64) bool {
 // join adds an edge from a, whose neighbours are marked.
 func (f *filler) join(a, b int32) {
 	shared := 0.0
-	for _, c := range f.neighbours[b] {
+	for _, c := range f.left(b) {
 		if f.stamps[c] == f.stamp {
 			shared += f.bits[c]
 			f.fill[c] -= f.bits[a] * f.bits[b]
@@ -127,6 +135,7 @@ func (f *filler) eliminate(first *filler, mostEntries float64, mostWork int64, r
 	copy(f.around, first.around)
 	copy(f.fill, first.fill)
 	f.queue.Clear()
+	clear(f.gone)
 	// Each attempt weighs the size of the table, and chance, in its own way.
 	bySize, byChance := 4*math.Pow(random.Float64(), 3), math.Pow(random.Float64(), 2)
 	enqueue := func(v int32) {
@@ -165,9 +174,9 @@ func (f *filler) eliminate(first *filler, mostEntries float64, mostWork int64, r
 	return order
 }
 
-// remove makes the neighbours of v a clique, and takes v out of their lists.
+// remove makes the neighbours of v a clique, and takes v out of the graph.
 func (f *filler) remove(v int32) {
-	context := f.neighbours[v]
+	context := f.left(v)
 	for i := 0; i < len(context) && f.fill[v] > 0; i++ {
 		f.mark(context[i])
 		for _, b := range context[i+1:] {
@@ -176,11 +185,10 @@ func (f *filler) remove(v int32) {
 			}
 		}
 	}
+	f.gone[v] = true
 	for _, a := range context {
-		list := f.neighbours[a]
-		list[slices.Index(list, v)] = list[len(list)-1]
-		f.neighbours[a], f.around[a] = list[:len(list)-1], f.around[a]-f.bits[v]
+		f.around[a] -= f.bits[v]
 		f.fill[a] -= f.bits[v] * (f.around[a] - (f.around[v] - f.bits[a]))
-		f.work += 20 + int64(len(list))
 	}
+	f.work += 40 * int64(len(context))
 }

@@ -40,6 +40,7 @@ type autoRun struct {
 	radius      int     // of the focus
 	sweeps      int     // of the next round
 	slow        bool    // the last round left more gap than it gained
+	reserved    int64   // the bytes that clusters leave for the searches
 	nextIslands int64   // in the messages' work
 	prunedAt    float64 // the gap when pruning was last tried
 }
@@ -61,7 +62,7 @@ func auto(ctx context.Context, job Job) error {
 }
 
 func newAutoRun(ctx context.Context, job Job) *autoRun {
-	return &autoRun{ascent: newAscent(ctx, job), primalSide: newPrimalSide(), radius: focusRadius, sweeps: firstSweeps, prunedAt: math.Inf(1)}
+	return &autoRun{ascent: newAscent(ctx, job), primalSide: newPrimalSide(), radius: focusRadius, sweeps: firstSweeps, prunedAt: math.Inf(1), reserved: job.SpareMemory / 3}
 }
 
 // enlist sets up the provers. A first turn is as long as its set-up.

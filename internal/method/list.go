@@ -22,9 +22,11 @@ type Listed struct {
 // lister lists the best labellings. It uses no rule that keeps only the optimum.
 type lister struct {
 	*autoRun
-	scale *problem.Scale
-	most  int
-	list  []Listed
+	scale  *problem.Scale
+	best   problem.Score
+	within float64
+	most   int
+	list   []Listed
 }
 
 // List returns the best labellings in order: at most that many, and up to that much excess above
@@ -33,10 +35,9 @@ type lister struct {
 func List(ctx context.Context, scale *problem.Scale, job Job, most int, within float64) ([]Listed, buckets.Listing) {
 	best := scale.Score(job.Start)
 	job.Problem, job.Record = problem.NewWhole(scale), record.New(scale, 0, func(*record.Record) {})
-	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, most: most, list: []Listed{{best, job.Start}}}
+	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, best: best, within: within, most: most, list: []Listed{{best, job.Start}}}
 	l.state = dual.New(l.problem, nil, l.threads)
 	l.measure()
-	// A limit such as 0.3 may be a rounding error short of the energy that is meant.
 	last := min((best.Excess+within)*(1+0x1p-44), l.costliest*(1+0x1p-20), scale.Ceiling(scale.Score(nil)))
 	work := 1<<20 + 30000*int64(l.problem.Factors()) + 100*int64(l.problem.Entries())
 	l.ascend(ctx, work)
@@ -72,27 +73,29 @@ func (l *lister) ascend(ctx context.Context, work int64) {
 // firstReach guesses how far above the optimum the list ends, and errs on the low side.
 func (l *lister) firstReach() float64 {
 	var costs []float64
-	l.state.Bound()
+	noise := 0x1p-16 * min(l.largest, l.best.Excess)
 	for _, row := range l.state.ReducedCosts() {
-		costs = append(costs, slices.DeleteFunc(row, func(cost float64) bool { return !(cost > 0) || math.IsInf(cost, 1) })...)
+		costs = append(costs, slices.DeleteFunc(row, func(cost float64) bool { return !(cost > noise) || math.IsInf(cost, 1) })...)
 	}
-	if slices.Sort(costs); len(costs) == 0 {
-		return cmp.Or(l.largest*0x1p-20, 1)
+	reach := cmp.Or(l.largest*0x1p-20, 1)
+	if slices.Sort(costs); len(costs) > 0 {
+		reach = costs[min(l.most, len(costs)/8)] / 4
 	}
-	return max(costs[min(l.most, len(costs)/8)]/4, 1e-300)
+	// With integer costs, the second is 1.
+	return max(reach, l.best.Excess-l.scale.Target(l.best), 1e-300)
 }
 
 // listUpTo lengthens the list, and reports whether it is full.
 func (l *lister) listUpTo(ctx context.Context, ceiling float64, work int64) (end buckets.Listing, isFull bool) {
-	state := l.state.Restrict(l.keptLabels(ceiling))
-	if tripletBytes := 64 * state.TripletEntries(); len(state.Cycles()) > 0 && tripletBytes < min(work, l.spare()/4) {
-		state = state.WithTriplets()
-	} else if len(state.Cycles()) > 0 {
-		state = state.WithCycles(func(int) bool { return false }, nil)
-	}
-	p, effort := state.Problem(), l.effort(work)
+	restricted, effort := l.state.Restrict(l.keptLabels(ceiling)), l.effort(work)
 	effort.Reach = math.Inf(1)
-	tree, _, _ := exact.Tree(ctx, p, state, ceiling, effort)
+	state := withoutClusters(restricted)
+	tree, _, _ := exact.Tree(ctx, state.Problem(), state, ceiling, effort)
+	// A search needs the bound that the clusters give.
+	if (tree == nil || !tree.IsExact()) && state != restricted && 64*restricted.TripletEntries() < min(work, l.spare()/4) {
+		state = restricted.WithTriplets()
+		tree, _, _ = exact.Tree(ctx, state.Problem(), state, ceiling, effort)
+	}
 	if tree == nil {
 		if effort.Work > 1<<40 {
 			return buckets.OutOfMemory, false
@@ -101,12 +104,16 @@ func (l *lister) listUpTo(ctx context.Context, ceiling float64, work int64) (end
 	}
 	var list []Listed
 	memory := l.spare() / 4
-	end = tree.List(ctx, ceiling, work, memory/2, effort.CacheEntries(), func(labels []int32, bound float64) bool {
+	most := l.most
+	if ceiling > 1<<50 { // integers that large may be in another order here
+		most = math.MaxInt32
+	}
+	end = tree.List(ctx, ceiling, most, work, memory/2, effort.CacheEntries(), func(labels []int32, bound float64) bool {
 		if isFull = len(list) == l.most && bound >= l.scale.Target(list[l.most-1].Score); isFull {
 			return false
 		}
-		next := Listed{Labels: p.Lift(labels)}
-		if next.Score = l.scale.Score(next.Labels); next.Excess > ceiling {
+		next := Listed{Labels: state.Problem().Lift(labels)}
+		if next.Score = l.scale.Score(next.Labels); next.Excess > ceiling || !l.scale.IsWithin(next.Score, l.best, l.within) {
 			return true
 		}
 		// Only rounding can bring one out of order.

@@ -12,6 +12,8 @@ import (
 const (
 	// A step of branch and bound takes as long as this much of the messages' work.
 	workPerStep = 3
+	// It may always use this much memory, which the estimate of a solve allows for.
+	leastSearchBytes = 1 << 21
 	// It starts afresh once the messages have cut their gap to this part.
 	outdatedAt = 0.6
 	// Each attempt by buckets is this many times the last. See exact.Effort for the reach.
@@ -38,11 +40,14 @@ func (r *autoRun) bareState() *dual.State {
 	if kept == nil {
 		return nil
 	}
-	state := r.state.Restrict(kept)
-	if len(state.Cycles()) > 0 {
-		state = state.WithCycles(func(int) bool { return false }, nil)
+	return withoutClusters(r.state.Restrict(kept))
+}
+
+func withoutClusters(state *dual.State) *dual.State {
+	if len(state.Cycles()) == 0 {
+		return state
 	}
-	return state
+	return state.WithCycles(func(int) bool { return false }, nil)
 }
 
 // ceiling returns an excess that no labelling of interest is above. It is finite.
@@ -71,11 +76,11 @@ func (r *autoRun) raiseTo(bound float64) {
 func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound float64) {
 	if r.search == nil || r.searchIsOutdated() {
 		state := r.bareState()
-		if state == nil || branch.Bytes(state.Problem(), r.threads) > r.spare()/2 {
+		if state == nil || branch.Bytes(state.Problem(), r.threads) > max(leastSearchBytes, r.spare()/2) {
 			return 4 * budget, 0
 		}
 		r.search, r.searchOf = branch.New(exact.Fix(ctx, state, r.ceiling(), budget/4), r.threads), state.Problem()
-		r.search.Memory, work = r.spare()/4, state.Work()-r.state.Work()
+		r.search.Memory, work = max(leastSearchBytes, r.spare()/4), state.Work()-r.state.Work()
 		r.searchGap = r.gap()
 	}
 	before := r.search.Work()

@@ -32,7 +32,7 @@ func (a *ascent) clusterRoom() int64 {
 func (r *autoRun) tighten(ctx context.Context) {
 	near, _ := r.unsettled(1)
 	factorWork, clusterWork := r.state.RegionWork()
-	room := r.clusterRoom()
+	room := min(r.clusterRoom(), (r.spare()-r.reserved)/clusterBytesPerWork)
 	if room < 0 {
 		return
 	}

@@ -152,6 +152,18 @@ func (s *Scale) Excess(energy float64) float64 {
 	return energy / float64(s.unit)
 }
 
+// IsWithin reports whether a score is at most that much excess above the best. A distance such
+// as 0.3 may be a rounding error short of the one that is meant.
+func (s *Scale) IsWithin(score, best Score, distance float64) bool {
+	switch distance *= 1 + resolution; {
+	case s.exact:
+		return float64(score.exact-best.exact) <= distance
+	case s.integral:
+		return score.Excess-best.Excess <= distance
+	}
+	return score.Excess-best.Excess <= distance+resolution*best.Excess
+}
+
 // Ceiling returns an excess that no labelling worth having is above: it is no
 // worse than best, and within the model's limit.
 func (s *Scale) Ceiling(best Score) float64 {
