@@ -121,3 +121,26 @@ func arity(model *mrf.Model) (arity int) {
 	}
 	return arity
 }
+
+// No relaxation sees that eight pigeons need more than seven holes.
+func TestAutoProvesInfeasibilityBySearch(t *testing.T) {
+	const holes = 7
+	b, apart := mrf.NewBuilder(), make([]float64, holes*holes)
+	for hole := range holes {
+		apart[hole*holes+hole] = math.Inf(1)
+	}
+	apart[1] = 0.3
+	for pigeon := range holes + 1 {
+		b.AddVariable(holes)
+		for other := range pigeon {
+			b.Add(apart, other, pigeon)
+		}
+	}
+	model, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := solve(t.Context(), t, model, taut.Options{}); r.Status != taut.Infeasible {
+		t.Errorf("%s with the bound %v", r.Status, r.Bound)
+	}
+}

@@ -78,7 +78,7 @@ func ByBuckets(ctx context.Context, p *problem.Problem, state *dual.State, ceili
 // CacheEntries returns how many results a search should have room for.
 func (e Effort) CacheEntries() int { return int(min(e.Work/1024, e.Memory/4/buckets.CacheEntryBytes)) }
 
-const islandReach = 1.6
+const islandReach, islandBytes = 1.6, 1 << 31
 
 // Islands solves islands within one effort for all of them.
 type Islands struct {
@@ -95,6 +95,7 @@ func (i *Islands) Solver(ctx context.Context) problem.Solver {
 			return nil, 0
 		}
 		e := i.Effort
+		e.Memory = min(e.Memory, islandBytes)
 		e.Work, e.Reach = 8000*int64(1+p.Factors())+max(0, e.Work-i.Done)/2, islandReach
 		a := ByBuckets(ctx, p, nil, ceiling, ceiling, e)
 		if i.Done += a.Work; !a.Complete {

@@ -36,8 +36,7 @@ func (r *autoRun) canCut() bool {
 		return !r.cutter.Ended()
 	case r.slow && r.canCutSpins():
 		r.cutting.trial, r.cutting.eager = spinTrial, true
-	case r.slow && r.hasCeiling() && r.state.Work() > improveAfter && r.leftByDoubling() > 0.5 && r.moving.spent > 0 &&
-		!slices.ContainsFunc(r.movers, (*mover).paying) && cuts.TableBytes(r.state) < min(r.spare()/2, r.state.Work()/workPerTableByte):
+	case r.slow && r.hasCeiling() && r.isStuck() && cuts.TableBytes(r.state) < min(r.spare()/2, r.state.Work()/workPerTableByte):
 		// They are the way forward where clusters have brought the gap down, and searches cannot.
 		r.cutting.trial, r.cutting.nextTurn = tableTrial, cuts.TableBytes(r.state)
 		r.cutting.eager = r.record.Gap() < narrowGap*r.record.Ceiling() &&
@@ -46,6 +45,11 @@ func (r *autoRun) canCut() bool {
 		return false
 	}
 	return true
+}
+
+// isStuck is true if neither the bound nor the labelling is moving fast.
+func (r *autoRun) isStuck() bool {
+	return r.state.Work() > improveAfter && r.leftByDoubling() > 0.5 && r.moving.spent > 0 && !slices.ContainsFunc(r.movers, (*mover).paying)
 }
 
 func (r *autoRun) hasCeiling() bool { return r.best != nil && !math.IsInf(r.record.Ceiling(), 1) }
@@ -71,7 +75,7 @@ func (r *autoRun) cut(ctx context.Context, budget int64) (work int64, bound floa
 		before = r.cutter.Work()
 	}
 	for !r.over(ctx) && !r.cutter.Ended() && work < budget {
-		r.cutter.Step(ctx, r.convert(r.best, r.problem, r.cutsOf))
+		r.cutter.Step(ctx, convert(r.best, r.problem, r.cutsOf))
 		r.record.Count(1)
 		work = r.cutter.Work() - before
 	}
@@ -83,8 +87,8 @@ func (r *autoRun) beginCuts() {
 	r.cutter = &exact.BranchAndCut{
 		Record: r.record, Random: r.random, Threads: r.threads, Memory: memory,
 		Found: func(labels []int32) []int32 {
-			r.consider(r.convert(labels, p, r.problem))
-			return r.convert(r.best, r.problem, p)
+			r.consider(convert(labels, p, r.problem))
+			return convert(r.best, r.problem, p)
 		},
 	}
 	if r.canCutSpins() {
@@ -96,7 +100,7 @@ func (r *autoRun) beginCuts() {
 }
 
 // convert returns a copy of a labelling, for another problem of the same model.
-func (r *autoRun) convert(labels []int32, from, to *problem.Problem) []int32 {
+func convert(labels []int32, from, to *problem.Problem) []int32 {
 	if from == to {
 		return slices.Clone(labels)
 	}

@@ -26,7 +26,7 @@ type prover struct {
 	turn    func(r *autoRun, ctx context.Context, budget int64) (work int64, bound float64)
 	isReady func(r *autoRun) bool
 
-	weight float64 // unless it is a favourite or a straggler
+	weight float64 // its own
 	// Its weight falls in proportion once its gap is more than this many times the best.
 	slack    float64
 	trial    int     // turns before it is judged

@@ -2,6 +2,7 @@ package method
 
 import (
 	"context"
+	"math"
 
 	"github.com/taut-mrf/taut/internal/branch"
 	"github.com/taut-mrf/taut/internal/dual"
@@ -64,15 +65,15 @@ func (r *autoRun) effort(work int64) exact.Effort {
 	return exact.Effort{Work: work, Memory: memory, Threads: r.threads, Random: r.random, Reach: bucketReach}
 }
 
-// raiseTo records a search's bound.
+// raiseTo records a search's bound. One above every allowed labelling shows that there is none.
 func (r *autoRun) raiseTo(bound float64) {
 	if bound > r.costliest {
-		bound = 2 * problem.Penalty
+		bound = math.Inf(1)
 	}
 	r.record.Raise(bound)
 }
 
-// branch gives branch and bound a turn, and returns the work done.
+// branch gives branch and bound a turn.
 func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound float64) {
 	if r.search == nil || r.searchIsOutdated() {
 		state := r.bareState()
@@ -85,9 +86,9 @@ func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound f
 	}
 	before := r.search.Work()
 	for workPerStep*(r.search.Work()-before) < budget && !r.search.Ended() && !r.over(ctx) {
-		r.search.Step(ctx, r.record.Target(), r.convert(r.best, r.problem, r.searchOf), func(labels []int32) {
+		r.search.Step(ctx, r.record.Target(), convert(r.best, r.problem, r.searchOf), func(labels []int32) {
 			r.record.Offer(r.searchOf.Lift(labels))
-			r.consider(r.convert(labels, r.searchOf, r.problem))
+			r.consider(convert(labels, r.searchOf, r.problem))
 		})
 		r.raiseTo(r.search.Bound())
 	}
@@ -131,7 +132,7 @@ func (r *autoRun) solveByBuckets(ctx context.Context, budget int64) (work int64,
 	}
 	if out.Labels != nil {
 		r.record.Offer(p.Lift(out.Labels))
-		r.consider(r.convert(out.Labels, p, r.problem))
+		r.consider(convert(out.Labels, p, r.problem))
 	}
 	r.raiseTo(out.Bound)
 	return out.Work, out.Bound
