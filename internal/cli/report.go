@@ -177,11 +177,12 @@ func (s *summary) list(in *input, result taut.Result) {
 
 func explain(in *input, result taut.Result) string {
 	switch {
-	case result.Status == taut.Optimal && result.StoppedBy != taut.Proof:
-		result.Status = taut.Feasible
-		return "proved; then the list " + cmp.Or(map[taut.Stop]string{taut.Interrupted: "was interrupted"}[result.StoppedBy], explain(in, result))
+	case result.Status == taut.Optimal && result.StoppedBy == taut.Interrupted:
+		return "proved; then the list was interrupted"
+	case result.Status == taut.Optimal && result.StoppedBy == taut.TimeLimit:
+		return "proved; then the list reached the time limit"
 	case result.StoppedBy == taut.ListFull:
-		return "reached the most solutions, or the memory limit"
+		return "proved; then the list reached the most solutions, or the memory limit"
 	case result.StoppedBy == taut.GapReached:
 		return "reached the gap asked for"
 	case result.StoppedBy == taut.TimeLimit:

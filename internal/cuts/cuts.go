@@ -11,7 +11,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/proximal"
 )
@@ -49,7 +48,6 @@ type Relaxation struct {
 	charges      []charge
 
 	prices []float64 // by literal, as of the last round
-	bound  numeric.Sum
 }
 
 // form is what depends on the meaning of the columns.
@@ -102,12 +100,12 @@ func (r *Relaxation) Tighten(ctx context.Context, grow bool) float64 {
 		r.addRows(ctx)
 	}
 	r.program.Sweep(ctx, max(r.pace, min(roundMoves*r.pace, mostRoundSweeps)), r.pace)
-	r.bound = r.program.Price(r.prices, nil)
-	r.bound.Add(r.constant)
+	sum := r.program.Price(r.prices, nil)
+	sum.Add(r.constant)
 	for pair := range slices.Chunk(r.prices, 2) {
-		r.bound.Add(min(pair[0], pair[1]))
+		sum.Add(min(pair[0], pair[1]))
 	}
-	bound := problem.Certain(&r.bound)
+	bound := problem.Certain(&sum)
 	if r.swings++; bound > r.highest-wobble*r.typical {
 		r.highest, r.swings = max(r.highest, bound), 0
 	} else if r.swings == swingRounds {

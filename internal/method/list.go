@@ -22,11 +22,11 @@ type Listed struct {
 // lister lists the best labellings. It uses no rule that keeps only the optimum.
 type lister struct {
 	*autoRun
-	scale  *problem.Scale
-	best   problem.Score
-	within float64
-	most   int
-	list   []Listed
+	scale   *problem.Scale
+	optimum problem.Score
+	within  float64
+	most    int
+	list    []Listed
 }
 
 // List returns the best labellings in order: at most that many, and up to that much excess above
@@ -35,7 +35,7 @@ type lister struct {
 func List(ctx context.Context, scale *problem.Scale, job Job, most int, within float64) ([]Listed, buckets.Listing) {
 	best := scale.Score(job.Start)
 	job.Problem, job.Record = problem.NewWhole(scale), record.New(scale, 0, func(*record.Record) {})
-	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, best: best, within: within, most: most, list: []Listed{{best, job.Start}}}
+	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, optimum: best, within: within, most: most, list: []Listed{{best, job.Start}}}
 	l.state = dual.New(l.problem, nil, l.threads)
 	l.measure()
 	last := min((best.Excess+within)*(1+0x1p-44), l.costliest*(1+0x1p-20), scale.Ceiling(scale.Score(nil)))
@@ -73,7 +73,7 @@ func (l *lister) ascend(ctx context.Context, work int64) {
 // firstReach guesses how far above the optimum the list ends, and errs on the low side.
 func (l *lister) firstReach() float64 {
 	var costs []float64
-	noise := 0x1p-16 * min(l.largest, l.best.Excess)
+	noise := 0x1p-16 * min(l.largest, l.optimum.Excess)
 	for _, row := range l.state.ReducedCosts() {
 		costs = append(costs, slices.DeleteFunc(row, func(cost float64) bool { return !(cost > noise) || math.IsInf(cost, 1) })...)
 	}
@@ -82,7 +82,7 @@ func (l *lister) firstReach() float64 {
 		reach = costs[min(l.most, len(costs)/8)] / 4
 	}
 	// With integer costs, the second is 1.
-	return max(reach, l.best.Excess-l.scale.Target(l.best), 1e-300)
+	return max(reach, l.optimum.Excess-l.scale.Target(l.optimum), 1e-300)
 }
 
 // listUpTo lengthens the list, and reports whether it is full.
@@ -109,11 +109,11 @@ func (l *lister) listUpTo(ctx context.Context, ceiling float64, work int64) (end
 		most = math.MaxInt32
 	}
 	end = tree.List(ctx, ceiling, most, work, memory/2, effort.CacheEntries(), func(labels []int32, bound float64) bool {
-		if isFull = len(list) == l.most && bound >= l.scale.Target(list[l.most-1].Score); isFull {
+		if len(list) == l.most && bound >= l.scale.Target(list[l.most-1].Score) {
 			return false
 		}
 		next := Listed{Labels: state.Problem().Lift(labels)}
-		if next.Score = l.scale.Score(next.Labels); next.Excess > ceiling || !l.scale.IsWithin(next.Score, l.best, l.within) {
+		if next.Score = l.scale.Score(next.Labels); next.Excess > ceiling || !l.scale.IsWithin(next.Score, l.optimum, l.within) {
 			return true
 		}
 		// Only rounding can bring one out of order.

@@ -65,6 +65,13 @@ func (r *autoRun) effort(work int64) exact.Effort {
 	return exact.Effort{Work: work, Memory: memory, Threads: r.threads, Random: r.random, Reach: bucketReach}
 }
 
+// take records a search's labelling as it is, since the search counts on that, and then
+// considers it.
+func (r *autoRun) take(labels []int32, of *problem.Problem) {
+	r.record.Offer(of.Lift(labels))
+	r.consider(convert(labels, of, r.problem))
+}
+
 // raiseTo records a search's bound. One above every allowed labelling shows that there is none.
 func (r *autoRun) raiseTo(bound float64) {
 	if bound > r.costliest {
@@ -86,10 +93,7 @@ func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound f
 	}
 	before := r.search.Work()
 	for workPerStep*(r.search.Work()-before) < budget && !r.search.Ended() && !r.over(ctx) {
-		r.search.Step(ctx, r.record.Target(), convert(r.best, r.problem, r.searchOf), func(labels []int32) {
-			r.record.Offer(r.searchOf.Lift(labels))
-			r.consider(convert(labels, r.searchOf, r.problem))
-		})
+		r.search.Step(ctx, r.record.Target(), convert(r.best, r.problem, r.searchOf), func(labels []int32) { r.take(labels, r.searchOf) })
 		r.raiseTo(r.search.Bound())
 	}
 	return work + workPerStep*(r.search.Work()-before), r.search.Bound()
@@ -131,8 +135,7 @@ func (r *autoRun) solveByBuckets(ctx context.Context, budget int64) (work int64,
 		}
 	}
 	if out.Labels != nil {
-		r.record.Offer(p.Lift(out.Labels))
-		r.consider(convert(out.Labels, p, r.problem))
+		r.take(out.Labels, p)
 	}
 	r.raiseTo(out.Bound)
 	return out.Work, out.Bound

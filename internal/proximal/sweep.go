@@ -30,9 +30,6 @@ func (p *Program) Sweep(ctx context.Context, sweeps, pace int) {
 	})
 }
 
-// SweepWork returns the work of one of the last sweeps.
-func (p *Program) SweepWork() int64 { return p.awakeWork }
-
 func (p *Program) recentre(variables []int32) {
 	values, centres := p.values, p.centres
 	for _, v := range variables {
