@@ -100,7 +100,8 @@ func TestAnyMultipliersGiveABoundAndASubgradient(t *testing.T) {
 		if p.Arity() != 2 {
 			continue
 		}
-		random, d, optimum, scale := rand.New(rand.NewPCG(seed, 0)), New(p, 2), leastCost(p), p.Largest()
+		random, d, optimum := rand.New(rand.NewPCG(seed, 0)), New(p, 2), leastCost(p)
+		scale, _ := p.Largest()
 		labels := make([]int32, p.Variables())
 		for range 3 {
 			for v := range labels {

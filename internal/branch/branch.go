@@ -21,7 +21,9 @@ const (
 	// this many times the work of reaching its node.
 	leastDive, mostDive, divePerReplay = 1 << 19, 1 << 23, 8
 	// A variable with more labels than this is split in halves.
-	mostUnsplit  = 10
+	mostUnsplit = 10
+	// The guide's label comes first if it costs at most this part of the room under the limit.
+	guidePart    = 50
 	bytesPerNode = 128
 )
 
@@ -32,6 +34,7 @@ type decision struct {
 	keep                bool
 	reported            bool // its cheapest labelling has been found
 	bound               int64
+	share               float64 // of the whole tree, if the two sides of each decision are alike
 }
 
 // Search holds the open nodes.
@@ -39,14 +42,15 @@ type Search struct {
 	// Memory is the bytes for open nodes. Past that, it goes on depth first.
 	Memory int64
 
-	layout *layout
-	divers []*diver
-	nodes  []*decision // nil is the root
-	free   []int32     // places in nodes
-	open   graph.Heap[int64]
-	recent []*decision // open too, and taken first
-	closed int64       // no labelling outside the open nodes costs less
-	work   int64
+	layout     *layout
+	divers     []*diver
+	nodes      []*decision // nil is the root
+	free       []int32     // places in nodes
+	open       graph.Heap[int64]
+	recent     []*decision // open too, and taken first
+	closed     int64       // no labelling outside the open nodes costs less
+	work       int64
+	unsearched float64 // the shares of the open nodes
 }
 
 // Bytes estimates the memory of a search, without its open nodes.
@@ -62,12 +66,15 @@ func Bytes(p *problem.Problem, threads int) (bytes int64) {
 // New returns a search that is at the root.
 func New(x *problem.Fixed, threads int) *Search {
 	s := &Search{layout: newLayout(x), divers: make([]*diver, threads), closed: top, Memory: math.MaxInt64}
-	s.push(&decision{variable: -1})
+	s.push(&decision{variable: -1, share: 1})
 	return s
 }
 
 // Work returns the work done so far, on the busiest thread.
 func (s *Search) Work() int64 { return s.work }
+
+// Searched estimates the part of the tree that is closed.
+func (s *Search) Searched() float64 { return 1 - s.unsearched }
 
 // Ended reports whether no node is open.
 func (s *Search) Ended() bool { return s.open.Len()+len(s.recent) == 0 }
@@ -85,6 +92,7 @@ func (s *Search) Bound() float64 {
 }
 
 func (s *Search) push(d *decision) {
+	s.unsearched += d.share
 	if len(s.free) == 0 && bytesPerNode*int64(len(s.nodes)) > s.Memory {
 		s.recent = append(s.recent, d)
 		return
@@ -114,7 +122,8 @@ func (s *Search) Step(ctx context.Context, target float64, guide []int32, found 
 	// Small nodes come in batches, which are dealt out in turn.
 	batches := make([][]*decision, len(s.divers))
 	for i := 0; i < 16*len(batches) && !s.Ended(); {
-		if d := s.pop(); d.bound < s.closed {
+		d := s.pop()
+		if s.unsearched -= d.share; d.bound < s.closed {
 			batches[i%len(batches)] = append(batches[i%len(batches)], d)
 			i++
 		}
@@ -280,10 +289,10 @@ func (d *diver) cheapest(v int32) int32 {
 // split returns the more promising of two decisions on v.
 func (d *diver) split(at *decision, v int32) *decision {
 	label := d.cheapest(v)
-	if d.isLive(v, d.guide[v]) {
+	if d.isLive(v, d.guide[v]) && d.cells[d.unaryAt[v]+d.guide[v]] <= (d.limit-d.bound())/guidePart {
 		label = d.guide[v]
 	}
-	first := &decision{at, v, label, label, true, false, at.bound}
+	first := &decision{at, v, label, label, true, false, at.bound, at.share / 2}
 	if d.size(v) > mostUnsplit {
 		d.counters = append(d.counters[:0], d.live(v)...)
 		slices.Sort(d.counters)

@@ -1,42 +1,62 @@
 package branch
 
-// leastInRow returns the least cost of a pair with the given label, and if full, with the other
-// variable's unary costs.
-func (n *node) leastInRow(a *arc, label int32, full bool) int64 {
-	cells, row, own := n.cells, a.costs[label*a.stride:], n.cells[a.given+label]
+import "math"
+
+// leastInRows puts in scratch the least cost of a pair with each of the labels, and if full, with
+// the other variable's unary costs. It reports whether any is positive.
+func (n *node) leastInRows(a *arc, labels []int32, full bool) (positive bool) {
 	unaryAt, mask := n.unaryAt[a.other], int64(0)
 	if full {
 		mask = -1
 	}
-	size, support := cells[unaryAt+sizeCell], &n.support[a.given+label]
-	n.work += 10
-	if other := *support; int64(n.place[unaryAt+other]) < size {
-		if entry := row[other*a.otherStride]; entry < top && entry-cells[a.otherGiven+other]+cells[unaryAt+other]&mask == own {
-			return 0
+	size := n.cells[unaryAt+sizeCell]
+	unary, given, place := n.cells[unaryAt:], n.cells[a.otherGiven:], n.place[unaryAt:]
+	own, support, scans := n.cells[a.given:], n.support[a.given:], int64(0)
+	var offered []offer
+	for _, label := range labels {
+		row, other := a.costs[label*a.stride:], support[label]
+		if entry := row[other*a.otherStride]; int64(place[other]) < size && entry < top && entry-given[other]+unary[other]&mask == own[label] {
+			n.scratch[label] = 0
+			continue
 		}
+		if scans++; offered == nil {
+			offered = n.offers[:size]
+			for i, other := range n.labels[unaryAt:][:size] {
+				offered[i] = offer{unary[other]&mask - given[other], other * a.otherStride, other}
+			}
+		}
+		least, best := cheapestOffer(row, offered, top+own[label])
+		support[label], n.scratch[label], positive = best, least-own[label], positive || least > own[label]
 	}
-	least, best := int64(top), *support
-	for _, other := range n.labels[unaryAt:][:size] {
-		entry := row[other*a.otherStride]
-		cost := entry - own - cells[a.otherGiven+other] + cells[unaryAt+other]&mask
-		if entry == top {
-			cost = top
-		}
-		if cost < least {
-			least, best = cost, other
-		}
-	}
-	*support, n.work = best, n.work+20+4*size
-	return least
+	n.work += 10*int64(len(labels)) + scans*(20+4*size)
+	return positive
 }
 
-// leastInPair does that for each live label, into scratch, and reports whether any is positive.
-func (n *node) leastInPair(a *arc, full bool) (positive bool) {
-	for _, label := range n.live(a.self) {
-		n.scratch[label] = n.leastInRow(a, label, full)
-		positive = positive || n.scratch[label] > 0
+// offer is a live label of a pair's other variable, with its entry in a row and what it adds to that.
+type offer struct {
+	added        int64
+	entry, label int32
+}
+
+func cheapestOffer(row []int64, offered []offer, least int64) (int64, int32) {
+	best := int32(0)
+	for i := range offered {
+		o := &offered[i]
+		entry, label := row[o.entry], o.label
+		cost := entry + o.added
+		if entry == top {
+			cost = math.MaxInt64
+		}
+		if cost < least {
+			best = label
+		}
+		least = min(least, cost)
 	}
-	return positive
+	return least, best
+}
+
+func (n *node) leastInPair(a *arc, full bool) (positive bool) {
+	return n.leastInRows(a, n.live(a.self), full)
 }
 
 func (n *node) takeFromPair(a *arc) (alive bool) {

@@ -102,6 +102,7 @@ type node struct {
 	blamed    []int32   // the scope that cost last came from
 	pair      [2]int32
 	scratch   []int64
+	offers    []offer
 	counters  []int32
 	work      int64
 }
@@ -150,7 +151,7 @@ func newNode(l *layout) *node {
 		n.shrunk.push(int32(v))
 		n.gotDearer(int32(v))
 	}
-	n.place = slices.Clone(n.labels)
+	n.place, n.offers = slices.Clone(n.labels), make([]offer, len(n.scratch))
 	return n
 }
 

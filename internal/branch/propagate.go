@@ -191,7 +191,7 @@ func (n *node) isFree(v, label int32) bool {
 		return false
 	}
 	for i := range n.arcs[v] {
-		if a := &n.arcs[v][i]; n.size(a.other) > 1 && n.leastInRow(a, label, true) > 0 {
+		if a := &n.arcs[v][i]; n.size(a.other) > 1 && n.leastInRows(a, []int32{label}, true) {
 			return false
 		}
 	}

@@ -42,7 +42,7 @@ func newTrialWith(t *testing.T, seed uint64, sample testmodel.Sample, solution [
 	t.Helper()
 	scale := problem.NewScale(sample.Model)
 	tr := &trial{problem: problem.New(scale), random: rand.New(rand.NewPCG(seed, 0))}
-	tr.costliest = tr.problem.Floor + float64(tr.problem.Factors())*tr.problem.Largest()
+	_, tr.costliest = tr.problem.Largest()
 	optimum := scale.Score(solution)
 	tr.record = record.New(scale, 0, func(r *record.Record) {
 		if r.Bound() > optimum.Energy+1e-12*(sample.Unit+math.Abs(optimum.Energy)) || r.Proved() && r.Ceiling() > optimum.Excess*(1+1e-12) && r.Labels() != nil {

@@ -26,7 +26,7 @@ func Planar(ctx context.Context, p *problem.Problem, best *record.Record) (label
 	// Capping the costs keeps the bound valid, and keeps those that stand for "never"
 	// from drowning the rest. A cap that the ground state runs into is raised.
 	const attempts, growth = 5, 256
-	ordinary, uncapped := costLevels(p)
+	ordinary, uncapped := ordinaryCost(p), p.Never()
 	for attempt, limit := 1, 64*ordinary; ctx.Err() == nil && !best.Done(); attempt++ {
 		if limit = min(limit, uncapped); attempt == attempts {
 			limit = uncapped
@@ -47,29 +47,20 @@ func Planar(ctx context.Context, p *problem.Problem, best *record.Record) (label
 	return labels
 }
 
-// costLevels returns the first decile of the tables' largest costs, and a cap that
-// changes no allowed labelling's, nor lets a forbidden one be the best.
-func costLevels(p *problem.Problem) (ordinary, uncapped float64) {
+// ordinaryCost returns the first decile of the tables' largest costs.
+func ordinaryCost(p *problem.Problem) float64 {
 	var sample []float64
-	total := 0.0
-	for f, table := range p.Tables {
-		largest := 0.0
-		for _, cost := range table {
-			if cost > largest && !math.IsInf(cost, 1) {
-				largest = cost
+	for f := range p.Factors() {
+		if len(sample) < 1024 || f%61 == 0 {
+			if largest := p.LargestIn(f); largest > 0 {
+				sample = append(sample, largest)
 			}
 		}
-		if total, uncapped = total+largest, max(uncapped, largest); largest > 0 && (len(sample) < 1024 || f%61 == 0) {
-			sample = append(sample, largest)
-		}
 	}
-	if len(sample) == 0 {
-		return 1, 1
+	if slices.Sort(sample); len(sample) == 0 {
+		return 1
 	}
-	if slices.Sort(sample); p.Forbids() {
-		uncapped = 2 * total
-	}
-	return sample[len(sample)/10], uncapped
+	return sample[len(sample)/10]
 }
 
 // groundState returns nil if the graph is neither planar nor a lattice.

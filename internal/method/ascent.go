@@ -76,8 +76,7 @@ func (a *ascent) adopt(next *dual.State) {
 // measure sets largest and costliest.
 func (a *ascent) measure() {
 	if math.IsInf(a.largest, 1) {
-		a.largest = a.problem.Largest()
-		a.costliest = a.problem.Floor + float64(a.problem.Factors())*a.largest
+		a.largest, a.costliest = a.problem.Largest()
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/taut-mrf/taut/internal/exact"
+	"github.com/taut-mrf/taut/internal/presolve"
 )
 
 const (
@@ -31,6 +31,7 @@ type autoRun struct {
 	primalSide
 	cutSide
 	searchSide
+	presolveSide
 	messages prover
 	provers  []*prover
 	progress []point // of the best bound
@@ -45,24 +46,28 @@ type autoRun struct {
 	prunedAt    float64 // the gap when pruning was last tried
 }
 
-// auto solves a planar Ising model outright. On any other, the provers and the movers take
-// turns until there is a proof.
+// auto solves a submodular or planar Ising model outright. On any other, the provers and the
+// movers take turns until there is a proof.
 func auto(ctx context.Context, job Job) error {
-	r := newAutoRun(ctx, job)
-	if !r.over(ctx) {
-		if labels := exact.Planar(ctx, r.problem, r.record); labels != nil && !r.over(ctx) {
-			r.consider(labels)
-		}
-	}
-	r.enlist()
-	for r.start(ctx); !r.over(ctx); {
+	for r := beginAuto(ctx, job); !r.over(ctx); r.solveApart(ctx) {
 		r.takeTurn(ctx)
 	}
 	return nil
 }
 
+func beginAuto(ctx context.Context, job Job) *autoRun {
+	r := newAutoRun(ctx, job)
+	r.solveOutright(ctx)
+	r.enlist()
+	r.start(ctx)
+	return r
+}
+
 func newAutoRun(ctx context.Context, job Job) *autoRun {
-	return &autoRun{ascent: newAscent(ctx, job), primalSide: newPrimalSide(), radius: focusRadius, sweeps: firstSweeps, prunedAt: math.Inf(1), reserved: job.SpareMemory / 3}
+	return &autoRun{
+		ascent: newAscent(ctx, job), primalSide: newPrimalSide(), presolveSide: presolveSide{rules: presolve.All &^ job.Without},
+		radius: focusRadius, sweeps: firstSweeps, prunedAt: math.Inf(1), reserved: job.SpareMemory / 3,
+	}
 }
 
 // enlist sets up the provers. A first turn is as long as its set-up.
@@ -79,8 +84,8 @@ func (r *autoRun) enlist() {
 		turn: (*autoRun).solveByBuckets, isReady: (*autoRun).shouldSearch,
 		weight: max(1, searching/2), slack: 2, trial: 1, nextTurn: 1<<23 + 10000*factors,
 	}
-	branching := prover{turn: (*autoRun).branch, isReady: (*autoRun).shouldSearch, weight: searching, slack: 6, trial: 1, nextTurn: 20000 * factors}
-	r.provers = []*prover{&r.messages, &r.cutting, &r.eliminating, &r.diving, &branching}
+	r.branching = prover{turn: (*autoRun).branch, isReady: (*autoRun).shouldSearch, weight: searching, slack: 6, trial: 1, nextTurn: 20000 * factors}
+	r.provers = []*prover{&r.messages, &r.cutting, &r.eliminating, &r.diving, &r.branching}
 }
 
 func (r *autoRun) shouldSearch() bool {
@@ -93,7 +98,7 @@ func (r *autoRun) passMessages(ctx context.Context, _ int64) (work int64, bound 
 	before := r.state.Work()
 	if r.sweepAndRound(ctx); !r.over(ctx) && (!r.slow || !r.forbidHugeCosts()) {
 		// An Ising model's cuts come first, and seldom leave a need for clusters.
-		if r.prune(); r.slow && (r.cutter != nil || !r.canCutSpins()) {
+		if r.prune(); r.slow && !r.presolve(ctx) && (r.cutter != nil || !r.canCutSpins()) {
 			if r.solveIslands(ctx); !r.over(ctx) {
 				r.tighten(ctx)
 			}

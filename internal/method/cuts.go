@@ -60,7 +60,7 @@ func (r *autoRun) canCutSpins() bool {
 	if p := r.problem; r.spinsChecked != p {
 		r.spinsChecked, r.largestSpin = p, math.Inf(1)
 		if p.HasSpins() && !p.Forbids() {
-			r.largestSpin = p.Largest()
+			r.largestSpin, _ = p.Largest()
 		}
 	}
 	return r.hasCeiling() && r.largestSpin < r.record.Ceiling()/4 && cuts.SpinBytes(r.problem, r.threads) < r.spare()/2

@@ -38,7 +38,7 @@ func List(ctx context.Context, scale *problem.Scale, job Job, most int, within f
 	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, optimum: best, within: within, most: most, list: []Listed{{best, job.Start}}}
 	l.state = dual.New(l.problem, nil, l.threads)
 	l.measure()
-	last := min((best.Excess+within)*(1+0x1p-44), l.costliest*(1+0x1p-20), scale.Ceiling(scale.Score(nil)))
+	last := min((best.Excess+within)*(1+0x1p-44), l.costliest, scale.Ceiling(scale.Score(nil)))
 	work := 1<<20 + 30000*int64(l.problem.Factors()) + 100*int64(l.problem.Entries())
 	l.ascend(ctx, work)
 	for reach := l.firstReach(); ctx.Err() == nil; {

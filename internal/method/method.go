@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/taut-mrf/taut/internal/presolve"
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/record"
 )
@@ -25,6 +26,8 @@ type Job struct {
 	Seed    uint64
 	// SpareMemory is the bytes that it may use beyond one bare dual state.
 	SpareMemory int64
+	// Without is the rules that auto does not use.
+	Without presolve.Rules
 }
 
 // Unlimited is the spare memory of a job with no limit.

@@ -32,7 +32,7 @@ type prover struct {
 	trial    int     // turns before it is judged
 	eager    bool    // its trial is a sprint
 	nextTurn int64   // if that must be longer than usual
-	certain  float64 // work within which it is sure to finish, or 0
+	certain  float64 // work within which it is about sure to finish, or 0
 
 	spent   int64
 	clock   float64 // its work, over the weights that it had
@@ -110,6 +110,9 @@ func (r *autoRun) takeTurn(ctx context.Context) {
 	work, bound := next.turn(r, ctx, next.budget())
 	r.state.AddWork(work)
 	work = max(1, r.state.Work()-before)
+	if next == &r.messages { // a round takes no notice of its budget
+		next.nextTurn = work
+	}
 	next.trial, next.spent, next.clock = next.trial-1, next.spent+work, next.clock+float64(work)/weight
 	r.clock = max(r.clock, min(next.clock, earliest))
 	next.history = appendRecent(next.history, point{next.spent, max(bound, next.bound())})

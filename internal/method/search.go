@@ -15,6 +15,8 @@ const (
 	workPerStep = 3
 	// It may always use this much memory, which the estimate of a solve allows for.
 	leastSearchBytes = 1 << 21
+	// Once it has closed this part of its tree, that tells its work in all.
+	leastSearched = 0.1
 	// It starts afresh once the messages have cut their gap to this part.
 	outdatedAt = 0.6
 	// Each attempt by buckets is this many times the last. See exact.Effort for the reach.
@@ -30,8 +32,8 @@ type searchSide struct {
 	// The gap to the messages' bound when it began.
 	searchGap float64
 
-	diver               exact.Dive
-	eliminating, diving prover
+	diver                          exact.Dive
+	eliminating, diving, branching prover
 }
 
 // bareState returns a state with no clusters, over the labels that the gap leaves; or nil if
@@ -95,6 +97,9 @@ func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound f
 	for workPerStep*(r.search.Work()-before) < budget && !r.search.Ended() && !r.over(ctx) {
 		r.search.Step(ctx, r.record.Target(), convert(r.best, r.problem, r.searchOf), func(labels []int32) { r.take(labels, r.searchOf) })
 		r.raiseTo(r.search.Bound())
+	}
+	if r.branching.certain = 0; r.search.Searched() > leastSearched {
+		r.branching.certain = float64(workPerStep*r.search.Work()) / r.search.Searched()
 	}
 	return work + workPerStep*(r.search.Work()-before), r.search.Bound()
 }

@@ -68,6 +68,14 @@ func (s *Sum) Lower() float64 {
 	return AddDown(s.head, AddDown(s.tail, -2*Unit*s.drift))
 }
 
+// Less reports whether s is below another sum, to the precision that both are kept in.
+func (s *Sum) Less(other *Sum) bool {
+	if math.IsInf(s.head, 0) || math.IsInf(other.head, 0) {
+		return s.head < other.head
+	}
+	return (s.head-other.head)+(s.tail-other.tail) < 0
+}
+
 // Scramble returns a hash of x. A sum of such hashes identifies a set.
 func Scramble(x uint64) uint64 {
 	x = (x + 1) * 0x9e3779b97f4a7c15

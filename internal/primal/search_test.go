@@ -19,7 +19,8 @@ func TestWalkersKeepTheirCostsUpToDate(t *testing.T) {
 		if p.Variables() == 0 {
 			continue
 		}
-		random, never := rand.New(rand.NewPCG(seed, 0)), cmp.Or(p.Largest(), 1)
+		largest, _ := p.Largest()
+		random, never := rand.New(rand.NewPCG(seed, 0)), cmp.Or(largest, 1)
 		a, g, labels := NewAnnealer(p, never, random), newFactorGraph(p), make([]int32, p.Variables())
 		var w walker = g.walk(labels, never, never)
 		if a.spins != nil {
@@ -70,7 +71,8 @@ func TestRepairColoursAPlanarGraph(t *testing.T) {
 func TestRoundingAMixture(t *testing.T) {
 	for seed := uint64(2); seed < 600; seed += 3 {
 		p := problem.New(problem.NewScale(testmodel.Draw(seed).Model))
-		random, never := rand.New(rand.NewPCG(seed, 0)), 2*p.Largest()
+		largest, _ := p.Largest()
+		random, never := rand.New(rand.NewPCG(seed, 0)), 2*largest
 		var mixed [2][]int32
 		for _, count := range p.Labels {
 			label := random.Int32N(count)

@@ -51,6 +51,7 @@ type assembler struct {
 	block   []float64 // the unused end of the current block of tables
 	used    int
 	scratch []float64
+	sums    []numeric.Sum
 }
 
 // assemble returns the inner problem, without its way back to the model. It has
@@ -180,13 +181,28 @@ func (a *assembler) keepsLayout(outerScope []int32) bool {
 	return true
 }
 
+// accumulate adds the members to a table. Many are rounded once, or their errors would add up
+// to more than a proof allows.
 func (a *assembler) accumulate(table []float64, members []int32) {
+	const fewMembers = 3
+	a.sums = a.sums[:0]
+	if len(members) > fewMembers {
+		a.sums = append(a.sums, make([]numeric.Sum, len(table))...)
+	}
 	for _, f := range members {
 		a.scratch = slices.Grow(a.scratch[:0], len(table))[:len(table)]
 		a.gather(a.scratch, a.from.table(int(f)))
 		for i, cost := range a.scratch {
-			table[i] = numeric.AddDown(table[i], cost)
+			if len(a.sums) > 0 {
+				a.sums[i].Add(cost)
+			} else {
+				table[i] = numeric.AddDown(table[i], cost)
+			}
 		}
+	}
+	for i := range a.sums {
+		a.sums[i].Add(table[i])
+		table[i] = a.sums[i].Lower()
 	}
 }
 

@@ -105,13 +105,19 @@ func (p *Problem) Restrict(kept [][]int32) (*Problem, *Restriction) {
 }
 
 func (p *Problem) restrict(kept [][]int32, extra lists) (*Problem, *Restriction) {
-	inner, r := assemble(outer{
+	return p.derive(outer{
 		labels:  p.Labels,
 		factors: len(p.Tables),
 		scope:   func(f int) []int32 { return p.Scope(int32(f)) },
 		table:   func(f int) source { return p.source(int32(f), p.Tables[f]) },
 		reuse:   func(f int) *[]float64 { return &p.Tables[f] },
 	}, kept, extra)
+}
+
+// derive assembles a problem from factors over p's variables, with its way back to the model.
+func (p *Problem) derive(from outer, kept [][]int32, extra lists) (*Problem, *Restriction) {
+	inner, r := assemble(from, kept, extra)
+	inner.substituted, inner.replaced = p.substituted, p.replaced
 	inner.Floor = numeric.AddDown(inner.Floor, p.Floor)
 	inner.model, inner.modelFixed = p.model, slices.Clone(p.modelFixed)
 	for v, labels := range kept {
@@ -144,14 +150,21 @@ func (p *Problem) Narrower(r *Restriction) func(dst, src []float64, f int32) {
 	return func(dst, src []float64, f int32) { g.gather(dst, p.source(f, src)) }
 }
 
-// Largest returns the largest finite cost.
-func (p *Problem) Largest() float64 {
-	largest := 0.0
-	for _, table := range p.Tables {
-		for _, cost := range table {
-			if cost > largest && cost <= math.MaxFloat64 {
-				largest = cost
-			}
+// Largest returns the largest finite cost, and a sum that no allowed labelling's is above.
+func (p *Problem) Largest() (largest, total float64) {
+	total = p.Floor
+	for f := range p.Factors() {
+		cost := p.LargestIn(f)
+		largest, total = max(largest, cost), total+cost
+	}
+	return largest, total * (1 + 0x1p-20)
+}
+
+// LargestIn returns the largest finite cost of a factor, or 0.
+func (p *Problem) LargestIn(f int32) (largest float64) {
+	for _, cost := range p.Tables[f] {
+		if cost > largest && cost <= math.MaxFloat64 {
+			largest = cost
 		}
 	}
 	return largest

@@ -8,11 +8,23 @@ func (p *Problem) Lift(labels []int32) []int {
 	for v, label := range labels {
 		lifted[p.modelVariable[v]] = int(p.modelLabel[v][label])
 	}
+	for _, stage := range slices.Backward(p.substituted) {
+		stage.restore(lifted)
+	}
 	return lifted
 }
 
-// Lower undoes [Problem.Lift]. A label that the problem lacks becomes a near one.
+// Lower undoes [Problem.Lift]. A label that the problem lacks becomes its replacement, or else a
+// near one.
 func (p *Problem) Lower(lifted []int) []int32 {
+	if len(p.replaced) > 0 {
+		lifted = slices.Clone(lifted)
+	}
+	for _, r := range p.replaced {
+		if lifted[r.Variable] == int(r.Label) {
+			lifted[r.Variable] = int(r.By)
+		}
+	}
 	labels := make([]int32, len(p.Labels))
 	for v, kept := range p.modelLabel {
 		place, _ := slices.BinarySearch(kept, int32(lifted[p.modelVariable[v]]))

@@ -49,6 +49,8 @@ type Problem struct {
 	modelVariable []int32   // by variable
 	modelLabel    [][]int32 // by variable, then label; ascending
 	modelFixed    []int     // by model variable: its label, if it is not in the problem
+	substituted   []substitutions
+	replaced      []Replacement // in the model's variables and labels
 }
 
 // Certain turns a sum that bounds a problem's costs into a bound on the excess.

@@ -96,7 +96,8 @@ func TestSeparatorsAndSharedTables(t *testing.T) {
 			t.Error("a shared table was copied twice")
 		}
 	}
-	if largest := p.ForbidAbove(0.7).Largest(); largest != 0.5 || p.Largest() != 1 {
-		t.Errorf("the largest costs are %v and %v, want 0.5 and 1", largest, p.Largest())
+	before, _ := p.Largest()
+	if after, _ := p.ForbidAbove(0.7).Largest(); after != 0.5 || before != 1 {
+		t.Errorf("the largest costs are %v and %v, want 0.5 and 1", after, before)
 	}
 }

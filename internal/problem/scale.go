@@ -19,8 +19,9 @@ const resolution = 0x1p-44
 //
 // and decides what counts as a proof.
 type Scale struct {
-	model *mrf.Model
-	exact bool
+	model     *mrf.Model
+	exact     bool
+	tolerance float64
 
 	base      numeric.Sum // Σ minima, with real costs
 	exactBase int64       // Σ minima, with exact costs; or mrf.Forbidden
@@ -30,7 +31,7 @@ type Scale struct {
 
 // NewScale measures the model.
 func NewScale(model *mrf.Model) *Scale {
-	s := &Scale{model: model, integral: true}
+	s := &Scale{model: model, integral: true, tolerance: resolution}
 	_, s.exact = model.Exact()
 	for f := range model.Factors() {
 		if table := model.TableOf(f); s.exact {
@@ -198,7 +199,18 @@ func (s *Scale) Target(best Score) float64 {
 	case s.integral && x*float64(s.unit) < 1<<53: // so the excess is exact
 		return above(x - 1)
 	}
-	return x - resolution*x
+	return x - s.tolerance*x
+}
+
+// Resolves reports whether a problem's rounded costs order the labellings up to that excess as
+// finely as a proof must. Only then may one labelling stand for all that cost no less.
+func (s *Scale) Resolves(excess float64) bool { return excess < 1<<52 || !s.exact && excess < Huge }
+
+// ForPart returns the scale with a finer tolerance, so that the proofs of a model's parts add up
+// to one of the whole.
+func (s Scale) ForPart() *Scale {
+	s.tolerance /= 2
+	return &s
 }
 
 // Bound converts a lower bound on the excess to one on the energy.

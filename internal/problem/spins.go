@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -61,6 +62,16 @@ func (p *Problem) Spins(never float64) *Spins {
 		s.Constant.Add(min(0, s.Fields[v]))
 	}
 	return s
+}
+
+// Never returns a cap for [Problem.Spins] that changes no allowed labelling's cost, nor lets a
+// forbidden one be the best.
+func (p *Problem) Never() float64 {
+	largest, total := p.Largest()
+	if p.Forbids() {
+		largest = 2 * total
+	}
+	return cmp.Or(largest, 1)
 }
 
 // A field that should cancel may leave this part of its terms: through our rounding,

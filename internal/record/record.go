@@ -93,6 +93,9 @@ func (r *Record) GapTo(bound float64) float64 {
 	return max(0, bound)
 }
 
+// Resolves is [problem.Scale.Resolves].
+func (r *Record) Resolves(excess float64) bool { return r.scale.Resolves(excess) }
+
 // ExcessBound returns the best bound on the excess.
 func (r *Record) ExcessBound() float64 { return r.bound }
 

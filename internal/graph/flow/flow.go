@@ -1,0 +1,210 @@
+// Package flow finds maximum flows and minimum cuts.
+//
+// Capacities are integers, so the cut is exact. The method grows a search tree from each
+// terminal and keeps both between augmentations (Boykov and Kolmogorov 2004).
+package flow
+
+import (
+	"context"
+	"math"
+
+	"github.com/taut-mrf/taut/internal/graph"
+)
+
+// Network is a graph with residual capacities. Fill them in, and call [Network.Maximise]. No
+// edge's two capacities may add up to more than T holds.
+type Network[T int32 | int64] struct {
+	Capacity []T // by half-edge
+	// Supply is, by vertex, the capacity from the source, or if negative that to the sink.
+	Supply []T
+
+	graph       *graph.Graph
+	nodes       []node
+	first, last int32 // of the queue of vertices that may grow
+	orphans     []int32
+	time        int32
+}
+
+// The trees. A half-edge from parent to child, xor the tree, is the way that flow goes.
+const source, sink, free = 0, 1, 2
+
+// A vertex with no parent hangs from its terminal, or is an orphan.
+const terminal, orphan, none = -1, -2, -1
+
+type node struct {
+	parent int32
+	down   graph.Half // from the parent
+	next   int32      // in the queue; itself if last, or none
+	// The distance to the terminal was right at that time.
+	time, distance int32
+	tree           graph.Half
+}
+
+// New returns a network with no capacity.
+func New[T int32 | int64](g *graph.Graph) *Network[T] {
+	return &Network[T]{graph: g, Capacity: make([]T, 2*len(g.Edges)), Supply: make([]T, g.Vertices()), nodes: make([]node, g.Vertices())}
+}
+
+// FromSource reports whether the source still reaches v. Those vertices make the least source
+// side of a minimum cut.
+func (n *Network[T]) FromSource(v int32) bool { return n.nodes[v].tree == source }
+
+// Maximise sends all the flow that it can, and leaves the residual capacities. It reports false
+// if ctx ended first.
+func (n *Network[T]) Maximise(ctx context.Context) bool {
+	n.plant()
+	for steps := 1; n.first != none; steps++ {
+		if steps%4096 == 0 && ctx.Err() != nil {
+			return false
+		}
+		v := n.first
+		if u, bridge := n.grow(v); bridge != graph.NoHalf {
+			n.augment(v, u, bridge)
+			continue
+		}
+		if n.first, n.nodes[v].next = n.nodes[v].next, none; n.first == v {
+			n.first = none
+		}
+	}
+	return true
+}
+
+func (n *Network[T]) plant() {
+	n.first, n.time = none, 0
+	for v, supply := range n.Supply {
+		n.nodes[v] = node{parent: terminal, next: none, distance: 1, tree: free}
+		if supply != 0 {
+			if n.nodes[v].tree = source; supply < 0 {
+				n.nodes[v].tree = sink
+			}
+			n.activate(int32(v))
+		}
+	}
+}
+
+func (n *Network[T]) activate(v int32) {
+	if n.nodes[v].next != none {
+		return
+	}
+	if n.first == none {
+		n.first = v
+	} else {
+		n.nodes[n.last].next = v
+	}
+	n.last, n.nodes[v].next = v, v
+}
+
+// grow takes in the free neighbours of v, until it meets the other tree. It then returns that
+// neighbour, and the half-edge from the source's tree to the sink's.
+func (n *Network[T]) grow(v int32) (u int32, bridge graph.Half) {
+	at := &n.nodes[v]
+	if at.tree == free {
+		return 0, graph.NoHalf
+	}
+	for _, arc := range n.graph.Around(v) {
+		if n.Capacity[arc.Half^at.tree] == 0 {
+			continue
+		}
+		switch to := &n.nodes[arc.Head]; {
+		case to.tree == at.tree^1:
+			return arc.Head, arc.Half ^ at.tree
+		case to.tree == free:
+			n.activate(arc.Head)
+			fallthrough
+		case to.time <= at.time && to.distance > at.distance+1:
+			to.tree, to.parent, to.down, to.time, to.distance = at.tree, v, arc.Half, at.time, at.distance+1
+		}
+	}
+	return 0, graph.NoHalf
+}
+
+// augment sends flow over the bridge between two vertices, and mends the trees.
+func (n *Network[T]) augment(v, u int32, bridge graph.Half) {
+	amount := n.Capacity[bridge]
+	for _, end := range [2]int32{v, u} {
+		for at := &n.nodes[end]; at.parent != terminal; at = &n.nodes[end] {
+			amount, end = min(amount, n.Capacity[at.down^at.tree]), at.parent
+		}
+		amount = min(amount, max(n.Supply[end], -n.Supply[end]))
+	}
+	n.send(bridge, amount)
+	for _, end := range [2]int32{v, u} {
+		for at := &n.nodes[end]; at.parent != terminal; at = &n.nodes[end] {
+			parent := at.parent
+			if n.send(at.down^at.tree, amount) == 0 {
+				n.abandon(end)
+			}
+			end = parent
+		}
+		if n.Supply[end] -= amount * T(1-2*n.nodes[end].tree); n.Supply[end] == 0 {
+			n.abandon(end)
+		}
+	}
+	if n.time++; n.time == math.MaxInt32 {
+		n.orphans = n.orphans[:0]
+		n.plant()
+	}
+	// Those nearest the terminals go first, so that their descendants can stay below them.
+	for len(n.orphans) > 0 {
+		start := len(n.orphans) - 1
+		for i := start; i < len(n.orphans); i++ {
+			n.adopt(n.orphans[i])
+		}
+		n.orphans = n.orphans[:start]
+	}
+}
+
+func (n *Network[T]) send(h graph.Half, amount T) (left T) {
+	n.Capacity[h] -= amount
+	n.Capacity[h^1] += amount
+	return n.Capacity[h]
+}
+
+func (n *Network[T]) abandon(v int32) { n.nodes[v].parent, n.orphans = orphan, append(n.orphans, v) }
+
+// adopt gives an orphan the parent that is nearest the terminal, or sets it free.
+func (n *Network[T]) adopt(v int32) {
+	at, arcs, least := &n.nodes[v], n.graph.Around(v), int32(math.MaxInt32)
+	best := graph.Arc{Head: orphan}
+	for _, arc := range arcs {
+		if n.nodes[arc.Head].tree == at.tree && n.Capacity[arc.Half^1^at.tree] > 0 {
+			if distance := n.measure(arc.Head); distance < least {
+				best, least = arc, distance
+			}
+		}
+	}
+	if best.Head != orphan {
+		at.parent, at.down, at.time, at.distance = best.Head, best.Half^1, n.time, least+1
+		return
+	}
+	for _, arc := range arcs {
+		if to := &n.nodes[arc.Head]; to.tree == at.tree {
+			if n.Capacity[arc.Half^1^at.tree] > 0 {
+				n.activate(arc.Head)
+			}
+			if to.parent == v {
+				n.abandon(arc.Head)
+			}
+		}
+	}
+	at.tree = free
+}
+
+// measure returns the distance from v to its terminal, or MaxInt32 if an orphan is in the way.
+func (n *Network[T]) measure(v int32) int32 {
+	distance, at := int32(0), &n.nodes[v]
+	for ; at.time != n.time && at.parent >= 0; at = &n.nodes[at.parent] {
+		distance++
+	}
+	switch at.parent {
+	case orphan:
+		return math.MaxInt32
+	case terminal:
+		at.time, at.distance = n.time, 1
+	}
+	distance += at.distance
+	for left, on := distance, &n.nodes[v]; on != at; left, on = left-1, &n.nodes[on.parent] {
+		on.time, on.distance = n.time, left
+	}
+	return distance
+}
