@@ -112,7 +112,7 @@ func solveAndCheck(t *testing.T, sample testmodel.Sample, best []int, options ta
 }
 
 func needsPairs(method string) bool {
-	return method == "subgradient" || strings.HasPrefix(method, "bpsp") || strings.HasPrefix(method, "lpqp")
+	return method == "subgradient" || method == "expansion" || strings.HasPrefix(method, "bpsp") || strings.HasPrefix(method, "lpqp")
 }
 
 func arity(model *mrf.Model) (arity int) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/taut-mrf/taut/internal/field"
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/method"
 	"github.com/taut-mrf/taut/mrf"
@@ -12,10 +13,19 @@ import (
 
 // Memory estimates the bytes that a solve needs at the least, the model's own
 // included. The default method uses more, where it pays, up to Options.MemoryLimit.
+// For an [mrf.Field], lists and most other methods need far more, since they make its tables.
 func Memory(model *mrf.Model) int64 {
+	if m := field.Implicit(model); m != nil {
+		return fixedBytes + m.Plan().Bytes(true)
+	}
+	return tableMemory(model)
+}
+
+const fixedBytes = 16 << 20
+
+func tableMemory(model *mrf.Model) int64 {
 	const (
 		entry       = 8
-		fixed       = 16 << 20
 		perVariable = 500 // records in the model, the problem and the dual state
 		perFactor   = 250
 		perLink     = 130
@@ -34,7 +44,7 @@ func Memory(model *mrf.Model) int64 {
 			entries += int64(len(table.Shape())) * padded / 8
 		}
 	}
-	bytes := fixed + perVariable*int64(model.Variables()) + perFactor*int64(model.Factors())
+	bytes := fixedBytes + perVariable*int64(model.Variables()) + perFactor*int64(model.Factors())
 	for f := range model.Factors() {
 		for _, v := range model.Scope(f) {
 			// A message, and its last value for the momentum.
@@ -45,11 +55,15 @@ func Memory(model *mrf.Model) int64 {
 }
 
 // spareMemory returns what the limit leaves over for growth.
-func spareMemory(model *mrf.Model, limit int64) (int64, error) {
+func (o *Options) spareMemory(model *mrf.Model) (int64, error) {
+	limit, estimate := o.MemoryLimit, Memory
 	if limit == 0 {
 		return method.Unlimited, nil
 	}
-	needed := Memory(model)
+	if o.Lists() || !methodNamed(o.Method).TakesFields() {
+		estimate = tableMemory
+	}
+	needed := estimate(model)
 	if needed > limit {
 		return 0, fmt.Errorf("solving this model needs about %s, but the memory limit is %s",
 			humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(limit)))

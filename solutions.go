@@ -9,7 +9,6 @@ import (
 
 	"github.com/taut-mrf/taut/internal/buckets"
 	"github.com/taut-mrf/taut/internal/method"
-	"github.com/taut-mrf/taut/internal/problem"
 )
 
 // MaxSolutions is the most labellings that a result lists.
@@ -39,7 +38,7 @@ func (o *Options) checkList(name string) error {
 }
 
 // list fills in the solutions of a result, if its labelling is proved optimal.
-func (r *Result) list(ctx context.Context, scale *problem.Scale, job method.Job, options *Options) {
+func (r *Result) list(ctx context.Context, job method.Job, options *Options) {
 	if r.Labels != nil {
 		r.Solutions = []Solution{{r.Labels, r.Energy}}
 	}
@@ -49,7 +48,7 @@ func (r *Result) list(ctx context.Context, scale *problem.Scale, job method.Job,
 	job.Start = r.Labels
 	within := *cmp.Or(options.Within, new(math.Inf(1)))
 	// One more than may be listed shows whether that is all.
-	listed, end := method.List(ctx, scale, job, cmp.Or(options.Solutions, MaxSolutions+1), scale.Excess(within))
+	listed, end := method.List(ctx, job, cmp.Or(options.Solutions, MaxSolutions+1), job.Scale.Excess(within))
 	r.Solutions = r.Solutions[:0]
 	for _, l := range listed[:min(len(listed), MaxSolutions)] {
 		r.Solutions = append(r.Solutions, Solution{l.Labels, l.Energy})

@@ -34,6 +34,9 @@ type Options struct {
 	// Gap stops the solve once energy − bound ≤ Gap·max(|energy|, |bound|).
 	// 0 asks for a proof.
 	Gap float64
+	// StopAtStall lets the default method stop short of that, once doubling its work has
+	// closed less than a fifth of the gap.
+	StopAtStall bool
 	// Solutions asks for that many of the best labellings, and Within for all whose energy is
 	// at most that much above the optimum. Either, or both, fill in Result.Solutions.
 	Solutions int
@@ -110,7 +113,7 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 			return Result{}, fmt.Errorf("start labelling: %w", err)
 		}
 	}
-	spare, err := spareMemory(model, options.MemoryLimit)
+	spare, err := options.spareMemory(model)
 	if err != nil {
 		return Result{}, err
 	}
@@ -134,12 +137,10 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 	}
 	var marginals [][]float64
 	job := method.Job{
-		Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule), LPQP: options.LPQP.forJob(&marginals),
+		Scale: scale, StopAtStall: options.StopAtStall, Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule), LPQP: options.LPQP.forJob(&marginals),
 		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
 	}
 	if ctx.Err() == nil {
-		job.Problem = problem.New(scale)
-		best.RoundBoundsTo(scale.Lattice(job.Problem))
 		if err := methodNamed(options.Method).Solve(ctx, job); err != nil {
 			return Result{}, err
 		}
@@ -156,7 +157,7 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 	}
 	result := snapshot(best).Result(reason)
 	if result.Marginals = marginals; options.Lists() {
-		result.list(ctx, scale, job, &options)
+		result.list(ctx, job, &options)
 		result.Elapsed = time.Since(started)
 	}
 	return result, nil

@@ -30,6 +30,7 @@ const (
 	BiqMac Format = "biqmac" // .sparse: the Biq Mac library's QUBO
 	QUBO   Format = "qubo"   // .qubo: qbsolv's
 	COO    Format = "coo"    // .coo: dimod's QUBO and Ising models
+	NPZ    Format = "npz"    // .npz: NumPy arrays, which can only be read
 	LP     Format = "lp"     // .lp: an integer program, which can only be written
 )
 
@@ -37,7 +38,7 @@ const (
 type codec struct {
 	format Format
 	suffix string
-	read   func(*reader) // nil if it cannot be read
+	read   func(*reader) // nil if it is not read as text
 	// prepare checks that the format can hold the model, and returns what writes it.
 	prepare func(*writer) (emit func(), err error)
 }
@@ -53,6 +54,7 @@ func codecs() []codec {
 		{BiqMac, ".sparse", readBiqMac, prepareBiqMac},
 		{QUBO, ".qubo", readQUBO, prepareQUBO},
 		{COO, ".coo", readCOO, prepareCOO},
+		{NPZ, ".npz", nil, prepareNPZ},
 		{LP, ".lp", nil, prepareLP},
 	}
 }
@@ -88,6 +90,7 @@ func Of(path string) (Format, error) {
 	return "", &Error{File: path, Problem: `the name does not say what the file holds, so name its format:
   uai, lg     UAI tables of probabilities, or of their logs
   wcsp, cfn   toulbar2's cost function networks
+  npz         NumPy arrays, as numpy.savez writes them
   maxcut      "n m", then edges "i j weight" from 1, as in the G-set; the cut is maximised
   biqmac      "n m", then "i j q" from 1; x'Qx is minimised, with Q symmetric
   qpbo        as biqmac, but -n means spins and -m maximises
@@ -147,7 +150,9 @@ type File struct {
 	Maximise bool
 	// Spins gives the spin, +1 or −1, that each of the two labels stands for. It is
 	// nil unless the variables are spins.
-	Spins    []int
+	Spins []int
+	// Shape is that of the grid that the variables fill, the last axis fastest; or nil.
+	Shape    []int
 	Warnings []string // on what is legal, but perhaps not meant
 }
 
@@ -170,12 +175,15 @@ func Read(input io.Reader, name string, options Options) (*File, error) {
 		return nil, err
 	}
 	c, _ := options.Format.codec()
-	if c.read == nil {
+	if c.format == LP {
 		return nil, &Error{File: name, Problem: fmt.Sprintf("the %s format can be written, but not read", c.format)}
 	}
 	if options.Vartype != "" && c.format != COO || options.FirstFastest && c.format != UAI && c.format != LG {
 		return nil, &Error{File: name, Problem: fmt.Sprintf(
 			"the format is %s, but --vartype is only for coo, and --first-fastest for uai and lg", c.format)}
+	}
+	if c.format == NPZ {
+		return readNPZ(input, name, options)
 	}
 	r := &reader{scanner: newScanner(input, name), options: options, file: File{Format: c.format}}
 	c.read(r)

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -15,11 +16,21 @@ import (
 // nextSolution separates the solutions of a UAI result file.
 const nextSolution = "-BEGIN-"
 
-// ReadLabels reads a labelling of the file's model. It may be taut's JSON, a UAI
+// ReadLabels reads a labelling of the file's model. It may be taut's JSON, a .npy file, a UAI
 // result of any edition, whose last solution counts, or a toulbar2 solution: one
 // token per variable, each an index, a label's name, a spin or variable=label.
 func ReadLabels(input io.Reader, name string, file *File) ([]int, error) {
-	r := &labelReader{scanner: newScanner(input, name), file: file, model: file.Model}
+	buffered := bufio.NewReader(input)
+	if head, _ := buffered.Peek(len(npyMagic)); string(head) == npyMagic {
+		var r arrays
+		whole, err := io.ReadAll(io.LimitReader(buffered, 1<<16+8*int64(file.Model.Variables())))
+		r.fail(err)
+		if labels := r.labels(whole, file); r.err == nil {
+			return labels, nil
+		}
+		return nil, &Error{File: name, Problem: r.err.Error()}
+	}
+	r := &labelReader{scanner: newScanner(buffered, name), file: file, model: file.Model}
 	var labels []int
 	if r.peek() == '{' {
 		labels = r.readJSON()

@@ -2,7 +2,7 @@
 //
 // A labelling gives each variable one of its labels, counted from 0. Its energy
 // is the sum, over the factors, of the table entry that it selects. Lower is
-// better, and +Inf forbids. Make a [Model] with a [Builder].
+// better, and +Inf forbids. Make a [Model] with a [Builder], or from a [Field].
 //
 // Costs are float64, or, in an exact model, int64 multiples of a power of ten.
 package mrf
@@ -21,6 +21,8 @@ const Forbidden = math.MaxInt64
 // Model is an energy function. It never changes, so goroutines may share it.
 // Slices that its methods return belong to it and must not be written to.
 type Model struct {
+	field *field // if set, it stands for the variables, factors and tables
+
 	labels []int32 // label count, by variable
 	names  map[int]naming
 
@@ -45,10 +47,20 @@ type naming struct {
 }
 
 // Variables returns the number of variables.
-func (m *Model) Variables() int { return len(m.labels) }
+func (m *Model) Variables() int {
+	if m.field != nil {
+		return m.field.Variables
+	}
+	return len(m.labels)
+}
 
 // Labels returns the number of labels of variable v.
-func (m *Model) Labels(v int) int { return int(m.labels[v]) }
+func (m *Model) Labels(v int) int {
+	if m.field != nil {
+		return m.field.Labels
+	}
+	return int(m.labels[v])
+}
 
 // HasNames reports whether any variable or label has a name.
 func (m *Model) HasNames() bool { return len(m.names) > 0 }
@@ -60,10 +72,18 @@ func (m *Model) Name(v int) string { return m.names[v].variable }
 func (m *Model) LabelNames(v int) []string { return m.names[v].labels }
 
 // Factors returns the number of factors. A constant is a factor of no variables.
-func (m *Model) Factors() int { return len(m.tableOf) }
+func (m *Model) Factors() int {
+	if m.field != nil {
+		return m.Tables()
+	}
+	return len(m.tableOf)
+}
 
 // Scope returns the variables of factor f, in the order of its table's axes.
 func (m *Model) Scope(f int) []int32 {
+	if m.field != nil {
+		return m.field.scope(f)
+	}
 	start := 0
 	if f > 0 {
 		start = m.scopeEnd[f-1]
@@ -72,10 +92,20 @@ func (m *Model) Scope(f int) []int32 {
 }
 
 // TableOf returns the table of factor f, which other factors may share.
-func (m *Model) TableOf(f int) Table { return m.Table(m.tableOf[f]) }
+func (m *Model) TableOf(f int) Table {
+	if m.field != nil {
+		return m.Table(TableID(f))
+	}
+	return m.Table(m.tableOf[f])
+}
 
 // Tables returns the number of tables. Their IDs count from 0.
-func (m *Model) Tables() int { return len(m.tables) }
+func (m *Model) Tables() int {
+	if m.field != nil {
+		return m.field.Variables + len(m.field.Edges)
+	}
+	return len(m.tables)
+}
 
 // Table returns the table with the given ID.
 func (m *Model) Table(id TableID) Table { return Table{m, id} }
@@ -91,8 +121,8 @@ func (m *Model) ExactLimit() int64 { return m.exactLimit }
 
 // Check returns an error unless labels gives each variable one of its labels.
 func (m *Model) Check(labels []int) error {
-	if len(labels) != len(m.labels) {
-		return fmt.Errorf("the labelling has %d labels, but the model has %d variables", len(labels), len(m.labels))
+	if len(labels) != m.Variables() {
+		return fmt.Errorf("the labelling has %d labels, but the model has %d variables", len(labels), m.Variables())
 	}
 	for v, label := range labels {
 		if err := m.CheckObservation(Observation{v, label}); err != nil {
@@ -103,8 +133,8 @@ func (m *Model) Check(labels []int) error {
 }
 
 func (m *Model) checkVariable(v int) error {
-	if v < 0 || v >= len(m.labels) {
-		return fmt.Errorf("there is no variable %d: the model has %d, counted from 0", v, len(m.labels))
+	if v < 0 || v >= m.Variables() {
+		return fmt.Errorf("there is no variable %d: the model has %d, counted from 0", v, m.Variables())
 	}
 	return nil
 }
@@ -124,7 +154,7 @@ func (m *Model) CheckObservation(seen Observation) error {
 func (m *Model) Entry(f int, labels []int) int {
 	index := 0
 	for _, v := range m.Scope(f) {
-		index = index*int(m.labels[v]) + labels[v]
+		index = index*m.Labels(int(v)) + labels[v]
 	}
 	return index
 }
@@ -137,13 +167,28 @@ func (m *Model) Energy(labels []int) float64 {
 		return m.Real(m.ExactEnergy(labels))
 	}
 	var sum numeric.Sum
-	for f := range m.tableOf {
-		sum.Add(m.TableOf(f).Costs()[m.Entry(f, labels)])
-	}
+	m.EachCost(labels, sum.Add)
 	if sum.Value() >= m.limit {
 		return math.Inf(1)
 	}
 	return sum.Value()
+}
+
+// EachCost calls visit with the cost that each factor has for a labelling, in their order.
+func (m *Model) EachCost(labels []int, visit func(cost float64)) {
+	f, cost := m.field, make([]float64, 1)
+	if f == nil {
+		for factor := range m.tableOf {
+			visit(m.TableOf(factor).Cost(m.Entry(factor, labels)))
+		}
+		return
+	}
+	for v, label := range labels {
+		visit(f.costs(cost, v, label)[0])
+	}
+	for e, ends := range f.Edges {
+		visit(f.Weigh(e, f.Term.Cost(labels[ends[0]], labels[ends[1]], f.Labels)))
+	}
 }
 
 // ExactEnergy is [Model.Energy] in the units of an exact model's costs, or
@@ -185,15 +230,20 @@ type Observation struct{ Variable, Label int }
 // Given returns the model in which labellings that contradict the evidence are
 // forbidden, and all others keep their energy. It shares m's tables.
 func (m *Model) Given(evidence []Observation) (*Model, error) {
+	for _, seen := range evidence {
+		if err := m.CheckObservation(seen); err != nil {
+			return nil, err
+		}
+	}
+	if m.field != nil {
+		return m.field.given(evidence).Model()
+	}
 	b := Builder{model: *m}
 	b.model.scopeEnd, b.model.scopes = slices.Clip(m.scopeEnd), slices.Clip(m.scopes)
 	b.model.tableOf, b.model.tables = slices.Clip(m.tableOf), slices.Clip(m.tables)
 	b.model.shapes = slices.Clip(m.shapes)
 	b.model.reals, b.model.exacts = m.reals.fork(), m.exacts.fork()
 	for _, seen := range evidence {
-		if err := m.CheckObservation(seen); err != nil {
-			return nil, err
-		}
 		if m.exact {
 			b.AddExact(allowOnly[int64](seen.Label, m.Labels(seen.Variable), Forbidden), seen.Variable)
 		} else {

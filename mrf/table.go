@@ -26,6 +26,9 @@ func (t Table) ID() TableID { return t.id }
 
 // Shape returns the number of labels along each axis.
 func (t Table) Shape() []int32 {
+	if f := t.model.field; f != nil {
+		return f.shape[:1+min(1, int(t.id)/f.Variables)]
+	}
 	start := 0
 	if t.id > 0 {
 		start = t.model.tables[t.id-1].shapeEnd
@@ -34,21 +37,44 @@ func (t Table) Shape() []int32 {
 }
 
 // Size returns the number of entries.
-func (t Table) Size() int { return int(t.model.tables[t.id].entries.size) }
+func (t Table) Size() int {
+	if f := t.model.field; f != nil {
+		if int(t.id) < f.Variables {
+			return f.Labels
+		}
+		return f.Labels * f.Labels
+	}
+	return int(t.model.tables[t.id].entries.size)
+}
 
 // Lowest returns the index of an entry of least cost.
-func (t Table) Lowest() int { return int(t.model.tables[t.id].lowest) }
+func (t Table) Lowest() int {
+	if f := t.model.field; f != nil {
+		return f.lowestEntry(int(t.id))
+	}
+	return int(t.model.tables[t.id].lowest)
+}
 
 // Cost returns one entry, of either kind of model.
 func (t Table) Cost(index int) float64 {
-	if t.model.exact {
+	switch f := t.model.field; {
+	case f != nil && int(t.id) >= f.Variables:
+		return f.Weigh(int(t.id)-f.Variables, f.termAt(index))
+	case f != nil:
+		return f.costs(make([]float64, 1), int(t.id), index)[0]
+	case t.model.exact:
 		return t.model.Real(t.ExactCosts()[index])
 	}
 	return t.Costs()[index]
 }
 
-// Costs returns the entries. It panics if the model is exact.
-func (t Table) Costs() []float64 { return t.model.reals.get(t.model.tables[t.id].entries) }
+// Costs returns the entries. It panics if the model is exact. A field's are worked out on each call.
+func (t Table) Costs() []float64 {
+	if f := t.model.field; f != nil {
+		return f.costs(make([]float64, t.Size()), int(t.id), 0)
+	}
+	return t.model.reals.get(t.model.tables[t.id].entries)
+}
 
 // ExactCosts returns the entries. It panics unless the model is exact.
 func (t Table) ExactCosts() []int64 { return t.model.exacts.get(t.model.tables[t.id].entries) }

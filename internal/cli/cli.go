@@ -40,6 +40,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		Use:   "taut",
 		Short: "Find the best labelling of a Markov random field, and prove how good it is",
 		Example: `  taut solve model.uai -o model.MPE
+  taut stereo left.png right.png --labels 64 -o depth.png
   taut compare model.uai --methods trws,bpsp-sep --plot bounds.svg
   taut verify model.uai model.MPE
   taut convert model.wcsp model.lp
@@ -47,7 +48,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(solveCommand(), compareCommand(), verifyCommand(), infoCommand(), convertCommand(), generateCommand())
+	root.AddCommand(solveCommand(), stereoCommand(), denoiseCommand(), compareCommand(), verifyCommand(), infoCommand(), convertCommand(), generateCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -20,7 +20,7 @@ import (
 const standardStream = "-"
 
 const modelHelp = `The model's suffix gives its format: .uai, .LG, .wcsp, .cfn, .mc, .qpbo, .sparse,
-.qubo or .coo, perhaps followed by .gz, .xz, .zst or .bz2. "-" reads stdin, and
+.qubo, .coo or .npz, perhaps followed by .gz, .xz, .zst or .bz2. "-" reads stdin, and
 needs --format. MODEL.evid beside the model is used as evidence.`
 
 // inputFlags say which model to read, and how.
@@ -35,15 +35,29 @@ type inputFlags struct {
 }
 
 func (in *inputFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar((*string)(&in.options.Format), "format", "", "read the model as `NAME`: uai, lg, wcsp, cfn, maxcut, qpbo, biqmac, qubo, coo")
+	flags.StringVar((*string)(&in.options.Format), "format", "", "read the model as `NAME`: uai, lg, wcsp, cfn, maxcut, qpbo, biqmac, qubo, coo, npz")
 	flags.StringVar(&in.evidence, "evidence", "", "read evidence from `FILE` instead of MODEL.evid")
 	flags.BoolVar(&in.noEvidence, "no-evidence", false, "ignore MODEL.evid")
 	flags.IntVar(&in.sample, "evidence-sample", 0, "use sample `N`, from 1, of an evidence file that has several")
 	flags.BoolVar(&in.options.FirstFastest, "first-fastest", false, "UAI tables change their first variable fastest, as pgmpy's do")
 	flags.StringVar(&in.options.Vartype, "vartype", "", "`TYPE`, binary or spin, of a COO file that does not say")
-	flags.Var((*byteSize)(&in.options.MemoryLimit), "memory-limit", "use at most this much memory: 500MB, 8GiB (default 3/4 of what there is)")
+	in.registerMemory(flags)
 	flags.StringVar(&in.query, "query", "", "")
 	flags.Lookup("query").Hidden = true
+}
+
+func (in *inputFlags) registerMemory(flags *pflag.FlagSet) {
+	flags.Var((*byteSize)(&in.options.MemoryLimit), "memory-limit", "use at most this much memory: 500MB, 8GiB (default 3/4 of what there is)")
+}
+
+// limitMemory settles the default, and tells the garbage collector.
+func (in *inputFlags) limitMemory() {
+	if in.options.MemoryLimit == 0 {
+		in.options.MemoryLimit = defaultMemoryLimit()
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(in.options.MemoryLimit)
+	}
 }
 
 // resolve checks the flags, and settles the defaults. labelling is the file, if any,
@@ -63,9 +77,7 @@ func (in *inputFlags) resolve(command *cobra.Command, model, labelling string) e
 	if in.sample != 0 && in.evidence == "" {
 		return errors.New("--evidence-sample needs an evidence file")
 	}
-	if in.options.MemoryLimit == 0 {
-		in.options.MemoryLimit = defaultMemoryLimit()
-	}
+	in.limitMemory()
 	return in.options.Check()
 }
 
@@ -86,6 +98,8 @@ type input struct {
 	*format.File
 	factors  int // in the file; one more follows for each observation
 	observed int
+	// errors returns the part of a labelling that is wrong, if the truth is known.
+	errors func(labels []int) float64
 }
 
 func (in *inputFlags) read() (*input, error) {
@@ -93,9 +107,6 @@ func (in *inputFlags) read() (*input, error) {
 		file *format.File
 		err  error
 	)
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(in.options.MemoryLimit)
-	}
 	if in.model == standardStream {
 		file, err = format.Read(in.stdin, "stdin", in.options)
 	} else {

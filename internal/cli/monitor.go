@@ -15,7 +15,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/taut-mrf/taut"
-	"github.com/taut-mrf/taut/format"
 	"github.com/taut-mrf/taut/internal/study"
 )
 
@@ -129,7 +128,7 @@ func (m *monitor) save(labels []int) error {
 		return nil
 	}
 	m.savedAt = time.Now()
-	err := replaceFile(m.flags.output, func(w io.Writer) error { return format.WriteLabels(w, labels) })
+	err := replaceFile(m.flags.output, func(w io.Writer) error { return m.flags.encode(w, m.input, labels) })
 	if err == nil {
 		m.saved = labels
 	}

@@ -17,7 +17,7 @@ import (
 
 // registerOptions adds the flags for the options that solve and compare share.
 func registerOptions(flags *pflag.FlagSet, o *taut.Options) {
-	flags.Float64Var(&o.Gap, "gap", 0, "stop once energy - bound is at most `REL` × max(|energy|, |bound|)")
+	flags.Float64Var(&o.Gap, "gap", o.Gap, "stop once energy - bound is at most `REL` × max(|energy|, |bound|)")
 	flags.IntVar(&o.Threads, "threads", 0, "use at most `N` threads (default one per core)")
 	flags.Uint64Var(&o.Seed, "seed", 0, "break ties by the seed `S`")
 }

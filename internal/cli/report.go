@@ -18,8 +18,9 @@ type solveReport struct {
 	Bound     *json.Number `json:"bound"`
 	Gap       *json.Number `json:"gap"`
 	Objective *json.Number `json:"objective"`
-	Labels    []int        `json:"labels"`
+	Labels    *[]int       `json:"labels,omitempty"`
 	userTerms
+	BadPixels  *float64  `json:"bad_pixels,omitempty"`
 	Seconds    float64   `json:"seconds"`
 	Iterations int       `json:"iterations"`
 	StoppedBy  taut.Stop `json:"stopped_by"`
@@ -61,12 +62,17 @@ func (f *solveFlags) report(w io.Writer, in *input, result taut.Result) error {
 		return f.summary(in, result).print(w)
 	}
 	report := solveReport{
-		Status: result.Status, Gap: number(result.Gap()), Labels: result.Labels, Seconds: result.Elapsed.Seconds(),
+		Status: result.Status, Gap: number(result.Gap()), Seconds: result.Elapsed.Seconds(),
 		Iterations: result.Iterations, StoppedBy: result.StoppedBy, Method: f.solver.Method, Evidence: f.evidenceUsed(),
 	}
 	if report.Energy, report.Bound = in.energyAndBound(result, number); result.Labels != nil {
 		_, report.Objective = in.score(result.Labels, number)
-		report.userTerms = in.userTerms(result.Labels)
+		if report.userTerms = in.userTerms(result.Labels); in.errors != nil {
+			report.BadPixels = new(in.errors(result.Labels))
+		}
+	}
+	if !f.noLabels {
+		report.Labels = &result.Labels
 	}
 	if f.solver.Lists() {
 		report.Solutions = make([]solutionReport, len(result.Solutions))
@@ -145,6 +151,9 @@ func (f *solveFlags) summary(in *input, result taut.Result) summary {
 			s.row(name, "%s", text)
 		} else {
 			s.row("labels", "in %s", f.output)
+		}
+		if in.errors != nil {
+			s.row("truth", "%.2f%% of the known pixels are off by more than 1", 100*in.errors(result.Labels))
 		}
 	} else if bound != nil {
 		s.row("bound", "%s", *bound)

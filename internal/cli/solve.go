@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/taut-mrf/taut"
+	"github.com/taut-mrf/taut/format"
 )
 
 type solveFlags struct {
@@ -24,6 +28,11 @@ type solveFlags struct {
 	within               float64
 	forests              string
 	json, quiet          bool
+
+	// What differs between solve and the commands for images.
+	load     func() (*input, error)
+	encode   func(w io.Writer, in *input, labels []int) error
+	noLabels bool // in the report
 }
 
 func solveCommand() *cobra.Command {
@@ -49,27 +58,41 @@ is allowed, 4 if it stopped without one.`,
 			if err := f.check(command, args[0]); err != nil {
 				return err
 			}
+			f.load, f.encode = f.read, func(w io.Writer, in *input, labels []int) error {
+				if isNumPy(f.output) {
+					return format.WriteArray(w, labels, in.Shape)
+				}
+				return format.WriteLabels(w, labels)
+			}
 			return f.run(command)
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.solver.Method, "method", taut.Methods()[0], "use the method `NAME`: "+strings.Join(taut.Methods(), ", "))
-	flags.Var(&f.limit, "time-limit", "stop after this wall time, reading included: 90, 1.5m, 500ms")
-	registerOptions(flags, &f.solver)
+	f.registerRun(flags)
+	flags.BoolVar(&f.solver.StopAtStall, "stop-at-stall", false, "auto: also stop once doubling the work gains little")
 	flags.IntVar(&f.solver.Solutions, "solutions", 0, "list the `M` best labellings")
 	flags.Float64Var(&f.within, "within", 0, "list all labellings whose energy is at most `D` above the optimum")
 	flags.StringVar(&f.start, "start", "", "start from the labelling in `FILE`")
-	flags.StringVarP(&f.output, "output", "o", "", "keep the best labelling in `FILE`, as a UAI result")
-	flags.StringVar(&f.trace, "trace", "", "log each improvement to `FILE.csv`")
-	f.plot.register(flags)
-	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
-	flags.BoolVar(&f.quiet, "quiet", false, "show no progress and no warnings")
+	flags.StringVarP(&f.output, "output", "o", "", "keep the best labelling in `FILE`, as a UAI result or as .npy")
 	f.register(flags)
 	registerSchedule(flags, &f.solver.Schedule)
 	flags.StringVar(&f.forests, "forests", "", "lpqp-tree: take the forests and their weights from `FILE.json`")
 	return command
 }
+
+// registerRun adds the flags for limits, progress and the report.
+func (f *solveFlags) registerRun(flags *pflag.FlagSet) {
+	flags.StringVar(&f.solver.Method, "method", taut.Methods()[0], "use the method `NAME`: "+strings.Join(taut.Methods(), ", "))
+	flags.Var(&f.limit, "time-limit", "stop after this wall time, reading included: 90, 1.5m, 500ms")
+	registerOptions(flags, &f.solver)
+	flags.StringVar(&f.trace, "trace", "", "log each improvement to `FILE.csv`")
+	f.plot.register(flags)
+	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	flags.BoolVar(&f.quiet, "quiet", false, "show no progress and no warnings")
+}
+
+func isNumPy(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
 
 func (f *solveFlags) check(command *cobra.Command, model string) error {
 	if f.forests != "" {
@@ -84,11 +107,16 @@ func (f *solveFlags) check(command *cobra.Command, model string) error {
 	if err := errors.Join(f.solver.Check(), f.resolve(command, model, f.start)); err != nil {
 		return err
 	}
+	return f.checkOutputs(command, model, f.evidence, f.forests)
+}
+
+// checkOutputs takes the files that are read, but for the start, which the output may replace.
+func (f *solveFlags) checkOutputs(command *cobra.Command, inputs ...string) error {
 	if f.output == standardStream || f.trace == standardStream {
-		return errors.New("-o and --trace need a file; --json prints the labelling")
+		return errors.New("-o and --trace need a file")
 	}
-	return errors.Join(refuseClashes(f.output, model, f.evidence, f.forests, f.trace), refuseClashes(f.trace, model, f.evidence, f.forests, f.start),
-		f.plot.check(command.Flags(), model, f.evidence, f.forests, f.start, f.output, f.trace))
+	return errors.Join(refuseClashes(f.output, append(inputs, f.trace)...), refuseClashes(f.trace, append(inputs, f.start)...),
+		f.plot.check(command.Flags(), append(inputs, f.start, f.output, f.trace)...))
 }
 
 // grace is how long the solver gets to finish a step once it is told to stop.
@@ -160,7 +188,7 @@ func (f *solveFlags) run(command *cobra.Command) error {
 }
 
 func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Result, error) {
-	in, err := f.read()
+	in, err := f.load()
 	if err != nil {
 		return taut.Result{}, err
 	}

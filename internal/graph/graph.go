@@ -5,7 +5,7 @@ package graph
 import "slices"
 
 // Edge joins two different vertices.
-type Edge [2]int32
+type Edge = [2]int32
 
 // Half is an edge in one direction: 2e leads from the first vertex of edge e to
 // the second, and 2e+1 back.
@@ -26,7 +26,7 @@ type Arc struct {
 	Half Half
 }
 
-// Graph never changes once made.
+// Graph changes only by [Graph.Reset].
 type Graph struct {
 	Edges []Edge
 	start []int32 // by vertex, into arcs
@@ -38,7 +38,14 @@ const MaxEdges = 1<<30 - 1
 
 // New returns the graph with the given edges, and keeps the slice.
 func New(vertices int32, edges []Edge) *Graph {
-	start := make([]int32, vertices+2)
+	g := &Graph{}
+	g.Reset(vertices, edges)
+	return g
+}
+
+// Reset is [New] in the memory of an old graph.
+func (g *Graph) Reset(vertices int32, edges []Edge) {
+	start := append(g.start[:0], make([]int32, vertices+2)...)
 	for _, e := range edges {
 		start[e[0]+2]++
 		start[e[1]+2]++
@@ -46,14 +53,14 @@ func New(vertices int32, edges []Edge) *Graph {
 	for v := range vertices {
 		start[v+2] += start[v+1]
 	}
-	arcs := make([]Arc, 2*len(edges))
+	arcs := slices.Grow(g.arcs[:0], 2*len(edges))[:2*len(edges)]
 	for i, e := range edges {
 		for end, v := range e {
 			arcs[start[v+1]] = Arc{e[1-end], Half(2*i + end)}
 			start[v+1]++
 		}
 	}
-	return &Graph{edges, start[:vertices+1], arcs}
+	*g = Graph{edges, start[:vertices+1], arcs}
 }
 
 // Vertices returns the number of vertices.

@@ -72,3 +72,15 @@ func settle32(held *byte, own *byte, messages *byte, size int, count int, margin
 
 //go:noescape
 func extrapolate32(current *byte, previous *byte, size int, factor float32)
+
+//go:noescape
+func visitNear16(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
+
+//go:noescape
+func visitNear32(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
+
+//go:noescape
+func visitConvex32(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
+
+//go:noescape
+func visitTable32(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64

@@ -2375,3 +2375,1498 @@ at48:
 	JLT     at48
 	VZEROUPPER
 	RET
+
+DATA never16<>+0(SB)/4, $0x7fff7fff
+GLOBL never16<>(SB), RODATA|NOPTR, $4
+
+// func visitNear16(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·visitNear16(SB), NOSPLIT, $32-192
+	MOVQ order+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ count+112(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ width+136(FP), AX
+	XORQ CX, CX
+
+at1:
+	MOVQ    (SP), DX
+	MOVLQSX (DX), DX
+	MOVQ    nodes+8(FP), BX
+	MOVQ    messages+48(FP), SI
+	MOVLQSX (BX)(DX*8), DI
+	MOVQ    stride+128(FP), R8
+	IMULQ   R8, DI
+	ADDQ    SI, DI
+	MOVQ    DI, 24(SP)
+	MOVLQSX 4(BX)(DX*8), BX
+	SHLQ    $0x04, BX
+	MOVQ    patterns+16(FP), SI
+	ADDQ    SI, BX
+	MOVQ    rows+32(FP), SI
+	TESTQ   SI, SI
+	JNE     at2
+	JMP     at3
+
+at2:
+	MOVLQSX (SI)(DX*4), DX
+
+at3:
+	MOVLQSX      (BX), SI
+	SHLQ         $0x04, SI
+	MOVQ         arcs+24(FP), DI
+	ADDQ         DI, SI
+	MOVLQSX      8(BX), DI
+	SHLQ         $0x04, DI
+	MOVQ         arcs+24(FP), R8
+	ADDQ         R8, DI
+	MOVQ         unary+40(FP), R8
+	MOVQ         stride+128(FP), R9
+	IMULQ        R9, DX
+	ADDQ         R8, DX
+	VPBROADCASTD never16<>+0(SB), Y0
+	VPBROADCASTD never16<>+0(SB), Y1
+	MOVQ         stride+128(FP), R8
+	VPBROADCASTW 12(BX), Y1
+	XORQ         R9, R9
+
+at4:
+	VMOVUPS (DX)(R9*1), Y2
+	MOVQ    SI, R10
+	MOVQ    R9, R11
+	ADDQ    24(SP), R11
+	CMPQ    R10, DI
+	JGE     at6
+
+at5:
+	MOVLQSX 4(R10), R12
+	IMULQ   R8, R12
+	VPADDSW (R11)(R12*1), Y2, Y2
+	ADDQ    $0x10, R10
+	CMPQ    R10, DI
+	JLT     at5
+
+at6:
+	MOVQ       mask+64(FP), R10
+	VPMAXSW    (R10)(R9*1), Y2, Y2
+	MOVQ       belief+80(FP), R10
+	VMOVDQU    Y2, (R10)(R9*1)
+	VPMINSW    Y2, Y0, Y0
+	ADDQ       $0x20, R9
+	CMPQ       R9, AX
+	JLT        at4
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINSW    Y2, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y0, Y2
+	VPMINSW    Y2, Y0, Y0
+	VPALIGNR   $0x04, Y0, Y0, Y2
+	VPMINSW    Y2, Y0, Y0
+	VPALIGNR   $0x02, Y0, Y0, Y2
+	VPMINSW    Y2, Y0, Y0
+	VMOVD      X0, DX
+	MOVWQSX    DX, DX
+	ADDQ       DX, CX
+	MOVQ       belief+80(FP), DX
+	MOVQ       share+88(FP), R8
+	XORQ       R9, R9
+
+at7:
+	VMOVUPS  (DX)(R9*1), Y2
+	VPSUBSW  Y0, Y2, Y2
+	VPADDW   Y2, Y2, Y2
+	VPMULHUW Y1, Y2, Y2
+	VMOVDQU  Y2, (R8)(R9*1)
+	ADDQ     $0x20, R9
+	CMPQ     R9, AX
+	JLT      at7
+	MOVLQSX  4(BX), DX
+	SHLQ     $0x04, DX
+	MOVQ     arcs+24(FP), BX
+	ADDQ     BX, DX
+	MOVQ     step+120(FP), BX
+	CMPQ     BX, $0x00
+	CMOVQGT  DX, SI
+	CMOVQLT  DX, DI
+	MOVQ     DI, 16(SP)
+	CMPQ     SI, 16(SP)
+	JGE      at9
+
+at8:
+	MOVLQSX      4(SI), DX
+	MOVQ         stride+128(FP), BX
+	IMULQ        BX, DX
+	ADDQ         24(SP), DX
+	VPBROADCASTD never16<>+0(SB), Y0
+	VPBROADCASTD never16<>+0(SB), Y1
+	MOVQ         share+88(FP), BX
+	MOVQ         mask+64(FP), DI
+	MOVQ         near+96(FP), R8
+	LEAQ         256(AX), R9
+	MOVQ         step+120(FP), R10
+	IMULQ        R10, R9
+	ADDQ         DX, R9
+	XORQ         R10, R10
+
+at10:
+	PREFETCHT0   (R9)(R10*1)
+	VMOVUPS      (BX)(R10*1), Y1
+	VPSUBSW      (DX)(R10*1), Y1, Y1
+	VPMAXSW      (DI)(R10*1), Y1, Y1
+	VMOVDQU      Y1, (R8)(R10*1)
+	VPMINSW      Y1, Y0, Y0
+	ADDQ         $0x20, R10
+	CMPQ         R10, AX
+	JLT          at10
+	VPERM2I128   $0x01, Y0, Y0, Y1
+	VPMINSW      Y1, Y0, Y0
+	VPALIGNR     $0x08, Y0, Y0, Y1
+	VPMINSW      Y1, Y0, Y0
+	VPALIGNR     $0x04, Y0, Y0, Y1
+	VPMINSW      Y1, Y0, Y0
+	VPALIGNR     $0x02, Y0, Y0, Y1
+	VPMINSW      Y1, Y0, Y0
+	VMOVD        X0, BX
+	MOVWQSX      BX, BX
+	ADDQ         BX, CX
+	VPBROADCASTW 8(SI), Y1
+	VPBROADCASTW 12(SI), Y2
+	MOVQ         square+168(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTW X3, Y3
+	VPAND        Y1, Y3, Y3
+	VPADDSW      Y3, Y3, Y3
+	MOVQ         near+96(FP), BX
+	MOVQ         passes+160(FP), R8
+	MOVQ         $0x00000002, DI
+
+at11:
+	MOVQ    near+96(FP), R9
+	MOVQ    far+104(FP), R10
+	ADDQ    R10, R9
+	SUBQ    BX, R9
+	CMPQ    R8, $0x01
+	CMOVQEQ DX, R9
+	XORQ    R10, R10
+
+at13:
+	LEAQ    128(R10), R11
+	CMPQ    R11, AX
+	JGT     at14
+	LEAQ    (BX)(R10*1), R11
+	MOVQ    R11, R12
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS (R11), Y6
+	VMOVUPS 32(R11), Y7
+	VMOVUPS 64(R11), Y8
+	VMOVUPS 96(R11), Y9
+	MOVQ    taps+152(FP), R13
+	TESTQ   R13, R13
+	JZ      at15
+
+at16:
+	SUBQ    DI, R11
+	ADDQ    DI, R12
+	VPADDSW Y5, Y4, Y4
+	VPADDSW Y3, Y5, Y5
+	VMOVUPS (R11), Y10
+	VPMINSW (R12), Y10, Y10
+	VPADDSW Y4, Y10, Y10
+	VPMINSW Y10, Y6, Y6
+	VMOVUPS 32(R11), Y10
+	VPMINSW 32(R12), Y10, Y10
+	VPADDSW Y4, Y10, Y10
+	VPMINSW Y10, Y7, Y7
+	VMOVUPS 64(R11), Y10
+	VPMINSW 64(R12), Y10, Y10
+	VPADDSW Y4, Y10, Y10
+	VPMINSW Y10, Y8, Y8
+	VMOVUPS 96(R11), Y10
+	VPMINSW 96(R12), Y10, Y10
+	VPADDSW Y4, Y10, Y10
+	VPMINSW Y10, Y9, Y9
+	DECQ    R13
+	JNZ     at16
+
+at15:
+	VPSUBSW Y0, Y6, Y6
+	VPMINSW Y2, Y6, Y6
+	LEAQ    32(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at17
+	VMOVDQU Y6, (R9)(R10*1)
+	JMP     at18
+
+at17:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    (R11)(R10*1), Y4
+	VPMASKMOVD Y6, Y4, (R9)(R10*1)
+
+at18:
+	VPSUBSW Y0, Y7, Y7
+	VPMINSW Y2, Y7, Y7
+	LEAQ    64(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at19
+	VMOVDQU Y7, 32(R9)(R10*1)
+	JMP     at20
+
+at19:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    32(R11)(R10*1), Y4
+	VPMASKMOVD Y7, Y4, 32(R9)(R10*1)
+
+at20:
+	VPSUBSW Y0, Y8, Y8
+	VPMINSW Y2, Y8, Y8
+	LEAQ    96(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at21
+	VMOVDQU Y8, 64(R9)(R10*1)
+	JMP     at22
+
+at21:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    64(R11)(R10*1), Y4
+	VPMASKMOVD Y8, Y4, 64(R9)(R10*1)
+
+at22:
+	VPSUBSW Y0, Y9, Y9
+	VPMINSW Y2, Y9, Y9
+	LEAQ    128(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at23
+	VMOVDQU Y9, 96(R9)(R10*1)
+	JMP     at24
+
+at23:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    96(R11)(R10*1), Y4
+	VPMASKMOVD Y9, Y4, 96(R9)(R10*1)
+
+at24:
+	ADDQ $0x00000080, R10
+	JMP  at13
+
+at14:
+at25:
+	LEAQ    32(R10), R11
+	CMPQ    R11, AX
+	JGT     at26
+	LEAQ    (BX)(R10*1), R11
+	MOVQ    R11, R12
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS (R11), Y6
+	MOVQ    taps+152(FP), R13
+	TESTQ   R13, R13
+	JZ      at27
+
+at28:
+	SUBQ    DI, R11
+	ADDQ    DI, R12
+	VPADDSW Y5, Y4, Y4
+	VPADDSW Y3, Y5, Y5
+	VMOVUPS (R11), Y7
+	VPMINSW (R12), Y7, Y7
+	VPADDSW Y4, Y7, Y7
+	VPMINSW Y7, Y6, Y6
+	DECQ    R13
+	JNZ     at28
+
+at27:
+	VPSUBSW Y0, Y6, Y6
+	VPMINSW Y2, Y6, Y6
+	LEAQ    32(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at29
+	VMOVDQU Y6, (R9)(R10*1)
+	JMP     at30
+
+at29:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    (R11)(R10*1), Y4
+	VPMASKMOVD Y6, Y4, (R9)(R10*1)
+
+at30:
+	ADDQ $0x00000020, R10
+	JMP  at25
+
+at26:
+	DECQ    R8
+	JZ      at12
+	MOVQ    R9, BX
+	SHLQ    $0x02, DI
+	VPADDSW Y1, Y1, Y1
+	VPADDSW Y1, Y1, Y1
+	VPXOR   Y0, Y0, Y0
+	JMP     at11
+
+at12:
+	ADDQ $0x10, SI
+	CMPQ SI, 16(SP)
+	JLT  at8
+
+at9:
+	MOVQ step+120(FP), DX
+	ADDQ DX, (SP)
+	DECQ 8(SP)
+	JNZ  at1
+	MOVQ CX, ret+184(FP)
+	VZEROUPPER
+	RET
+
+DATA never32<>+0(SB)/4, $0x40000000
+GLOBL never32<>(SB), RODATA|NOPTR, $4
+
+// func visitNear32(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·visitNear32(SB), NOSPLIT, $32-192
+	MOVQ order+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ count+112(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ width+136(FP), AX
+	XORQ CX, CX
+
+at1:
+	MOVQ    (SP), DX
+	MOVLQSX (DX), DX
+	MOVQ    nodes+8(FP), BX
+	MOVQ    messages+48(FP), SI
+	MOVLQSX (BX)(DX*8), DI
+	MOVQ    stride+128(FP), R8
+	IMULQ   R8, DI
+	ADDQ    SI, DI
+	MOVQ    DI, 24(SP)
+	MOVLQSX 4(BX)(DX*8), BX
+	SHLQ    $0x04, BX
+	MOVQ    patterns+16(FP), SI
+	ADDQ    SI, BX
+	MOVQ    rows+32(FP), SI
+	TESTQ   SI, SI
+	JNE     at2
+	JMP     at3
+
+at2:
+	MOVLQSX (SI)(DX*4), DX
+
+at3:
+	MOVLQSX      (BX), SI
+	SHLQ         $0x04, SI
+	MOVQ         arcs+24(FP), DI
+	ADDQ         DI, SI
+	MOVLQSX      8(BX), DI
+	SHLQ         $0x04, DI
+	MOVQ         arcs+24(FP), R8
+	ADDQ         R8, DI
+	MOVQ         unary+40(FP), R8
+	MOVQ         stride+128(FP), R9
+	IMULQ        R9, DX
+	ADDQ         R8, DX
+	VPBROADCASTD never32<>+0(SB), Y0
+	VPBROADCASTD never32<>+0(SB), Y1
+	MOVQ         stride+128(FP), R8
+	VPBROADCASTD 12(BX), Y2
+	XORQ         R9, R9
+
+at4:
+	VMOVUPS (DX)(R9*1), Y3
+	MOVQ    SI, R10
+	MOVQ    R9, R11
+	ADDQ    24(SP), R11
+	CMPQ    R10, DI
+	JGE     at6
+
+at5:
+	MOVLQSX 4(R10), R12
+	IMULQ   R8, R12
+	VPADDD  (R11)(R12*1), Y3, Y3
+	ADDQ    $0x10, R10
+	CMPQ    R10, DI
+	JLT     at5
+
+at6:
+	MOVQ       mask+64(FP), R10
+	VPMAXSD    (R10)(R9*1), Y3, Y3
+	VPMINSD    Y1, Y3, Y3
+	MOVQ       belief+80(FP), R10
+	VMOVDQU    Y3, (R10)(R9*1)
+	VPMINSD    Y3, Y0, Y0
+	ADDQ       $0x20, R9
+	CMPQ       R9, AX
+	JLT        at4
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VPALIGNR   $0x04, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVD      X0, DX
+	MOVLQSX    DX, DX
+	ADDQ       DX, CX
+	MOVQ       belief+80(FP), DX
+	MOVQ       share+88(FP), R8
+	XORQ       R9, R9
+
+at7:
+	VMOVUPS    (DX)(R9*1), Y1
+	VPSUBD     Y0, Y1, Y1
+	VPSRLD     $0x16, Y1, Y3
+	VPSUBD     Y3, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y2, Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VMOVDQU    Y1, (R8)(R9*1)
+	ADDQ       $0x20, R9
+	CMPQ       R9, AX
+	JLT        at7
+	MOVLQSX    4(BX), DX
+	SHLQ       $0x04, DX
+	MOVQ       arcs+24(FP), BX
+	ADDQ       BX, DX
+	MOVQ       step+120(FP), BX
+	CMPQ       BX, $0x00
+	CMOVQGT    DX, SI
+	CMOVQLT    DX, DI
+	MOVQ       DI, 16(SP)
+	CMPQ       SI, 16(SP)
+	JGE        at9
+
+at8:
+	MOVLQSX      4(SI), DX
+	MOVQ         stride+128(FP), BX
+	IMULQ        BX, DX
+	ADDQ         24(SP), DX
+	VPBROADCASTD never32<>+0(SB), Y0
+	VPBROADCASTD never32<>+0(SB), Y1
+	MOVQ         share+88(FP), BX
+	MOVQ         mask+64(FP), DI
+	MOVQ         near+96(FP), R8
+	LEAQ         256(AX), R9
+	MOVQ         step+120(FP), R10
+	IMULQ        R10, R9
+	ADDQ         DX, R9
+	XORQ         R10, R10
+
+at10:
+	PREFETCHT0   (R9)(R10*1)
+	VMOVUPS      (BX)(R10*1), Y2
+	VPSUBD       (DX)(R10*1), Y2, Y2
+	VPMAXSD      (DI)(R10*1), Y2, Y2
+	VPMINSD      Y1, Y2, Y2
+	VMOVDQU      Y2, (R8)(R10*1)
+	VPMINSD      Y2, Y0, Y0
+	ADDQ         $0x20, R10
+	CMPQ         R10, AX
+	JLT          at10
+	VPERM2I128   $0x01, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VPALIGNR     $0x08, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VPALIGNR     $0x04, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VMOVD        X0, BX
+	MOVLQSX      BX, BX
+	ADDQ         BX, CX
+	VPBROADCASTD 8(SI), Y1
+	VPBROADCASTD 12(SI), Y2
+	MOVQ         square+168(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
+	VPAND        Y1, Y3, Y3
+	VPADDD       Y3, Y3, Y3
+	MOVQ         near+96(FP), BX
+	MOVQ         passes+160(FP), R8
+	MOVQ         $0x00000004, DI
+
+at11:
+	MOVQ    near+96(FP), R9
+	MOVQ    far+104(FP), R10
+	ADDQ    R10, R9
+	SUBQ    BX, R9
+	CMPQ    R8, $0x01
+	CMOVQEQ DX, R9
+	XORQ    R10, R10
+
+at13:
+	LEAQ    128(R10), R11
+	CMPQ    R11, AX
+	JGT     at14
+	LEAQ    (BX)(R10*1), R11
+	MOVQ    R11, R12
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS (R11), Y6
+	VMOVUPS 32(R11), Y7
+	VMOVUPS 64(R11), Y8
+	VMOVUPS 96(R11), Y9
+	MOVQ    taps+152(FP), R13
+	TESTQ   R13, R13
+	JZ      at15
+
+at16:
+	SUBQ    DI, R11
+	ADDQ    DI, R12
+	VPADDD  Y5, Y4, Y4
+	VPADDD  Y3, Y5, Y5
+	VMOVUPS (R11), Y10
+	VPMINSD (R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y6, Y6
+	VMOVUPS 32(R11), Y10
+	VPMINSD 32(R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y7, Y7
+	VMOVUPS 64(R11), Y10
+	VPMINSD 64(R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y8, Y8
+	VMOVUPS 96(R11), Y10
+	VPMINSD 96(R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y9, Y9
+	DECQ    R13
+	JNZ     at16
+
+at15:
+	VPSUBD  Y0, Y6, Y6
+	VPMINSD Y2, Y6, Y6
+	LEAQ    32(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at17
+	VMOVDQU Y6, (R9)(R10*1)
+	JMP     at18
+
+at17:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    (R11)(R10*1), Y4
+	VPMASKMOVD Y6, Y4, (R9)(R10*1)
+
+at18:
+	VPSUBD  Y0, Y7, Y7
+	VPMINSD Y2, Y7, Y7
+	LEAQ    64(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at19
+	VMOVDQU Y7, 32(R9)(R10*1)
+	JMP     at20
+
+at19:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    32(R11)(R10*1), Y4
+	VPMASKMOVD Y7, Y4, 32(R9)(R10*1)
+
+at20:
+	VPSUBD  Y0, Y8, Y8
+	VPMINSD Y2, Y8, Y8
+	LEAQ    96(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at21
+	VMOVDQU Y8, 64(R9)(R10*1)
+	JMP     at22
+
+at21:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    64(R11)(R10*1), Y4
+	VPMASKMOVD Y8, Y4, 64(R9)(R10*1)
+
+at22:
+	VPSUBD  Y0, Y9, Y9
+	VPMINSD Y2, Y9, Y9
+	LEAQ    128(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at23
+	VMOVDQU Y9, 96(R9)(R10*1)
+	JMP     at24
+
+at23:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    96(R11)(R10*1), Y4
+	VPMASKMOVD Y9, Y4, 96(R9)(R10*1)
+
+at24:
+	ADDQ $0x00000080, R10
+	JMP  at13
+
+at14:
+at25:
+	LEAQ    32(R10), R11
+	CMPQ    R11, AX
+	JGT     at26
+	LEAQ    (BX)(R10*1), R11
+	MOVQ    R11, R12
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS (R11), Y6
+	MOVQ    taps+152(FP), R13
+	TESTQ   R13, R13
+	JZ      at27
+
+at28:
+	SUBQ    DI, R11
+	ADDQ    DI, R12
+	VPADDD  Y5, Y4, Y4
+	VPADDD  Y3, Y5, Y5
+	VMOVUPS (R11), Y7
+	VPMINSD (R12), Y7, Y7
+	VPADDD  Y4, Y7, Y7
+	VPMINSD Y7, Y6, Y6
+	DECQ    R13
+	JNZ     at28
+
+at27:
+	VPSUBD  Y0, Y6, Y6
+	VPMINSD Y2, Y6, Y6
+	LEAQ    32(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at29
+	VMOVDQU Y6, (R9)(R10*1)
+	JMP     at30
+
+at29:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    (R11)(R10*1), Y4
+	VPMASKMOVD Y6, Y4, (R9)(R10*1)
+
+at30:
+	ADDQ $0x00000020, R10
+	JMP  at25
+
+at26:
+	DECQ   R8
+	JZ     at12
+	MOVQ   R9, BX
+	SHLQ   $0x02, DI
+	VPADDD Y1, Y1, Y1
+	VPADDD Y1, Y1, Y1
+	VPXOR  Y0, Y0, Y0
+	JMP    at11
+
+at12:
+	ADDQ $0x10, SI
+	CMPQ SI, 16(SP)
+	JLT  at8
+
+at9:
+	MOVQ step+120(FP), DX
+	ADDQ DX, (SP)
+	DECQ 8(SP)
+	JNZ  at1
+	MOVQ CX, ret+184(FP)
+	VZEROUPPER
+	RET
+
+// func visitConvex32(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
+// Requires: AVX, AVX2, CMOV, MMX+, POPCNT
+TEXT ·visitConvex32(SB), NOSPLIT, $32-192
+	MOVQ order+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ count+112(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ width+136(FP), AX
+	XORQ CX, CX
+
+at31:
+	MOVQ    (SP), DX
+	MOVLQSX (DX), DX
+	MOVQ    nodes+8(FP), BX
+	MOVQ    messages+48(FP), SI
+	MOVLQSX (BX)(DX*8), DI
+	MOVQ    stride+128(FP), R8
+	IMULQ   R8, DI
+	ADDQ    SI, DI
+	MOVQ    DI, 24(SP)
+	MOVLQSX 4(BX)(DX*8), BX
+	SHLQ    $0x04, BX
+	MOVQ    patterns+16(FP), SI
+	ADDQ    SI, BX
+	MOVQ    rows+32(FP), SI
+	TESTQ   SI, SI
+	JNE     at32
+	JMP     at33
+
+at32:
+	MOVLQSX (SI)(DX*4), DX
+
+at33:
+	MOVLQSX      (BX), SI
+	SHLQ         $0x04, SI
+	MOVQ         arcs+24(FP), DI
+	ADDQ         DI, SI
+	MOVLQSX      8(BX), DI
+	SHLQ         $0x04, DI
+	MOVQ         arcs+24(FP), R8
+	ADDQ         R8, DI
+	MOVQ         unary+40(FP), R8
+	MOVQ         stride+128(FP), R9
+	IMULQ        R9, DX
+	ADDQ         R8, DX
+	VPBROADCASTD never32<>+0(SB), Y0
+	VPBROADCASTD never32<>+0(SB), Y1
+	MOVQ         stride+128(FP), R8
+	VPBROADCASTD 12(BX), Y2
+	XORQ         R9, R9
+
+at34:
+	VMOVUPS (DX)(R9*1), Y3
+	MOVQ    SI, R10
+	MOVQ    R9, R11
+	ADDQ    24(SP), R11
+	CMPQ    R10, DI
+	JGE     at36
+
+at35:
+	MOVLQSX 4(R10), R12
+	IMULQ   R8, R12
+	VPADDD  (R11)(R12*1), Y3, Y3
+	ADDQ    $0x10, R10
+	CMPQ    R10, DI
+	JLT     at35
+
+at36:
+	MOVQ       mask+64(FP), R10
+	VPMAXSD    (R10)(R9*1), Y3, Y3
+	VPMINSD    Y1, Y3, Y3
+	MOVQ       belief+80(FP), R10
+	VMOVDQU    Y3, (R10)(R9*1)
+	VPMINSD    Y3, Y0, Y0
+	ADDQ       $0x20, R9
+	CMPQ       R9, AX
+	JLT        at34
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VPALIGNR   $0x04, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVD      X0, DX
+	MOVLQSX    DX, DX
+	ADDQ       DX, CX
+	MOVQ       belief+80(FP), DX
+	MOVQ       share+88(FP), R8
+	XORQ       R9, R9
+
+at37:
+	VMOVUPS    (DX)(R9*1), Y1
+	VPSUBD     Y0, Y1, Y1
+	VPSRLD     $0x16, Y1, Y3
+	VPSUBD     Y3, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y2, Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VMOVDQU    Y1, (R8)(R9*1)
+	ADDQ       $0x20, R9
+	CMPQ       R9, AX
+	JLT        at37
+	MOVLQSX    4(BX), DX
+	SHLQ       $0x04, DX
+	MOVQ       arcs+24(FP), BX
+	ADDQ       BX, DX
+	MOVQ       step+120(FP), BX
+	CMPQ       BX, $0x00
+	CMOVQGT    DX, SI
+	CMOVQLT    DX, DI
+	MOVQ       DI, 16(SP)
+	CMPQ       SI, 16(SP)
+	JGE        at39
+
+at38:
+	MOVLQSX      4(SI), DX
+	MOVQ         stride+128(FP), BX
+	IMULQ        BX, DX
+	ADDQ         24(SP), DX
+	VPBROADCASTD never32<>+0(SB), Y0
+	VPBROADCASTD never32<>+0(SB), Y1
+	MOVQ         share+88(FP), BX
+	MOVQ         mask+64(FP), DI
+	MOVQ         near+96(FP), R8
+	LEAQ         256(AX), R9
+	MOVQ         step+120(FP), R10
+	IMULQ        R10, R9
+	ADDQ         DX, R9
+	XORQ         R10, R10
+
+at40:
+	PREFETCHT0   (R9)(R10*1)
+	VMOVUPS      (BX)(R10*1), Y2
+	VPSUBD       (DX)(R10*1), Y2, Y2
+	VPMAXSD      (DI)(R10*1), Y2, Y2
+	VPMINSD      Y1, Y2, Y2
+	VMOVDQU      Y2, (R8)(R10*1)
+	VPMINSD      Y2, Y0, Y0
+	ADDQ         $0x20, R10
+	CMPQ         R10, AX
+	JLT          at40
+	VPERM2I128   $0x01, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VPALIGNR     $0x08, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VPALIGNR     $0x04, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VMOVD        X0, BX
+	MOVLQSX      BX, BX
+	ADDQ         BX, CX
+	VPBROADCASTD 8(SI), Y1
+	VPBROADCASTD 12(SI), Y2
+	MOVQ         near+96(FP), BX
+	MOVQ         far+104(FP), DI
+	MOVQ         far+104(FP), R8
+	LEAQ         (R8)(AX*4), R8
+	VPSLLD       $0x04, Y1, Y5
+	VPMULLD      lanes<>+0(SB), Y1, Y3
+	VPMULLD      lanes<>+0(SB), Y3, Y4
+	VPADDD       Y3, Y3, Y3
+	XORQ         R9, R9
+
+at41:
+	VMOVUPS      4(BX)(R9*1), Y6
+	VMOVUPS      (BX)(R9*1), Y7
+	VPSUBD       Y7, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y3, Y6, Y6
+	VMOVDQU      Y6, (DI)(R9*1)
+	VPADDD       Y4, Y7, Y7
+	VMOVDQU      Y7, (R8)(R9*1)
+	VPADDD       Y3, Y5, Y6
+	VPADDD       Y6, Y3, Y3
+	VPSLLD       $0x02, Y3, Y3
+	VPADDD       Y3, Y4, Y4
+	VMOVDQA      Y6, Y3
+	ADDQ         $0x20, R9
+	CMPQ         R9, AX
+	JLT          at41
+	VPBROADCASTD largest32<>+0(SB), Y6
+	MOVQ         labels+144(FP), BX
+	VMOVDQU      Y6, -4(DI)(BX*4)
+	VMOVDQU      Y6, (DI)(AX*1)
+	VXORPS       Y3, Y3, Y3
+	XORQ         BX, BX
+
+at44:
+	VMOVUPS  (DI)(BX*1), Y4
+	VPCMPGTD 4(DI)(BX*1), Y4, Y4
+	VPOR     Y4, Y3, Y3
+	ADDQ     $0x20, BX
+	CMPQ     BX, AX
+	JLT      at44
+	VPTEST   Y3, Y3
+	JNZ      at42
+	VPMULLD  lanes<>+0(SB), Y1, Y3
+	VPMULLD  lanes<>+0(SB), Y3, Y4
+	VPADDD   Y3, Y3, Y3
+	VXORPS   Y1, Y1, Y1
+	XORQ     BX, BX
+	XORQ     R9, R9
+
+at45:
+at46:
+	VPCMPGTD     (DI)(BX*4), Y1, Y6
+	VMOVMSKPS    Y6, R10
+	POPCNTL      R10, R10
+	ADDQ         R10, BX
+	CMPQ         R10, $0x08
+	JEQ          at46
+	VPBROADCASTD never32<>+0(SB), Y7
+	VPBROADCASTD never32<>+0(SB), Y8
+	VMOVQ        BX, X6
+	VPBROADCASTD X6, Y6
+	VPMULLD      Y3, Y6, Y10
+	VPADDD       Y3, Y10, Y11
+	VPADDD       Y3, Y3, Y9
+
+at47:
+	VPBROADCASTD (R8)(BX*4), Y6
+	VPSUBD       Y10, Y6, Y6
+	VPMINSD      Y6, Y7, Y7
+	VPADDD       Y9, Y10, Y10
+	VPBROADCASTD 4(R8)(BX*4), Y6
+	VPSUBD       Y11, Y6, Y6
+	VPMINSD      Y6, Y8, Y8
+	VPADDD       Y9, Y11, Y11
+	VPBROADCASTD 8(R8)(BX*4), Y6
+	VPSUBD       Y10, Y6, Y6
+	VPMINSD      Y6, Y7, Y7
+	VPADDD       Y9, Y10, Y10
+	VPBROADCASTD 12(R8)(BX*4), Y6
+	VPSUBD       Y11, Y6, Y6
+	VPMINSD      Y6, Y8, Y8
+	VPADDD       Y9, Y11, Y11
+	VPBROADCASTD 16(R8)(BX*4), Y6
+	VPSUBD       Y10, Y6, Y6
+	VPMINSD      Y6, Y7, Y7
+	VPADDD       Y9, Y10, Y10
+	VPBROADCASTD 20(R8)(BX*4), Y6
+	VPSUBD       Y11, Y6, Y6
+	VPMINSD      Y6, Y8, Y8
+	VPADDD       Y9, Y11, Y11
+	VPBROADCASTD 24(R8)(BX*4), Y6
+	VPSUBD       Y10, Y6, Y6
+	VPMINSD      Y6, Y7, Y7
+	VPADDD       Y9, Y10, Y10
+	VPBROADCASTD 28(R8)(BX*4), Y6
+	VPSUBD       Y11, Y6, Y6
+	VPMINSD      Y6, Y8, Y8
+	VPADDD       Y9, Y11, Y11
+	VPCMPGTD     (DI)(BX*4), Y3, Y6
+	VMOVMSKPS    Y6, R10
+	TESTB        $0x80, R10
+	JZ           at48
+	ADDQ         $0x08, BX
+	JMP          at47
+
+at48:
+	VPMINSD Y8, Y7, Y7
+	VPADDD  Y4, Y7, Y7
+	VPSUBD  Y0, Y7, Y7
+	VPMINSD Y2, Y7, Y7
+	LEAQ    32(R9), R10
+	MOVQ    stride+128(FP), R11
+	CMPQ    R10, R11
+	JGT     at49
+	VMOVDQU Y7, (DX)(R9*1)
+	JMP     at50
+
+at49:
+	MOVQ       stored+72(FP), R10
+	VMOVUPS    (R10)(R9*1), Y6
+	VPMASKMOVD Y7, Y6, (DX)(R9*1)
+
+at50:
+	VPADDD  Y5, Y1, Y1
+	VPADDD  Y3, Y5, Y6
+	VPADDD  Y6, Y3, Y3
+	VPSLLD  $0x02, Y3, Y3
+	VPADDD  Y3, Y4, Y4
+	VMOVDQA Y6, Y3
+	ADDQ    $0x20, R9
+	CMPQ    R9, AX
+	JLT     at45
+	JMP     at43
+
+at42:
+	VPBROADCASTD 8(SI), Y1
+	VPBROADCASTD 12(SI), Y2
+	MOVQ         square+168(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
+	VPAND        Y1, Y3, Y3
+	VPADDD       Y3, Y3, Y3
+	MOVQ         near+96(FP), BX
+	MOVQ         passes+160(FP), R8
+	MOVQ         $0x00000004, DI
+
+at51:
+	MOVQ    near+96(FP), R9
+	MOVQ    far+104(FP), R10
+	ADDQ    R10, R9
+	SUBQ    BX, R9
+	CMPQ    R8, $0x01
+	CMOVQEQ DX, R9
+	XORQ    R10, R10
+
+at53:
+	LEAQ    128(R10), R11
+	CMPQ    R11, AX
+	JGT     at54
+	LEAQ    (BX)(R10*1), R11
+	MOVQ    R11, R12
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS (R11), Y6
+	VMOVUPS 32(R11), Y7
+	VMOVUPS 64(R11), Y8
+	VMOVUPS 96(R11), Y9
+	MOVQ    taps+152(FP), R13
+	TESTQ   R13, R13
+	JZ      at55
+
+at56:
+	SUBQ    DI, R11
+	ADDQ    DI, R12
+	VPADDD  Y5, Y4, Y4
+	VPADDD  Y3, Y5, Y5
+	VMOVUPS (R11), Y10
+	VPMINSD (R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y6, Y6
+	VMOVUPS 32(R11), Y10
+	VPMINSD 32(R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y7, Y7
+	VMOVUPS 64(R11), Y10
+	VPMINSD 64(R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y8, Y8
+	VMOVUPS 96(R11), Y10
+	VPMINSD 96(R12), Y10, Y10
+	VPADDD  Y4, Y10, Y10
+	VPMINSD Y10, Y9, Y9
+	DECQ    R13
+	JNZ     at56
+
+at55:
+	VPSUBD  Y0, Y6, Y6
+	VPMINSD Y2, Y6, Y6
+	LEAQ    32(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at57
+	VMOVDQU Y6, (R9)(R10*1)
+	JMP     at58
+
+at57:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    (R11)(R10*1), Y4
+	VPMASKMOVD Y6, Y4, (R9)(R10*1)
+
+at58:
+	VPSUBD  Y0, Y7, Y7
+	VPMINSD Y2, Y7, Y7
+	LEAQ    64(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at59
+	VMOVDQU Y7, 32(R9)(R10*1)
+	JMP     at60
+
+at59:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    32(R11)(R10*1), Y4
+	VPMASKMOVD Y7, Y4, 32(R9)(R10*1)
+
+at60:
+	VPSUBD  Y0, Y8, Y8
+	VPMINSD Y2, Y8, Y8
+	LEAQ    96(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at61
+	VMOVDQU Y8, 64(R9)(R10*1)
+	JMP     at62
+
+at61:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    64(R11)(R10*1), Y4
+	VPMASKMOVD Y8, Y4, 64(R9)(R10*1)
+
+at62:
+	VPSUBD  Y0, Y9, Y9
+	VPMINSD Y2, Y9, Y9
+	LEAQ    128(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at63
+	VMOVDQU Y9, 96(R9)(R10*1)
+	JMP     at64
+
+at63:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    96(R11)(R10*1), Y4
+	VPMASKMOVD Y9, Y4, 96(R9)(R10*1)
+
+at64:
+	ADDQ $0x00000080, R10
+	JMP  at53
+
+at54:
+at65:
+	LEAQ    32(R10), R11
+	CMPQ    R11, AX
+	JGT     at66
+	LEAQ    (BX)(R10*1), R11
+	MOVQ    R11, R12
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS (R11), Y6
+	MOVQ    taps+152(FP), R13
+	TESTQ   R13, R13
+	JZ      at67
+
+at68:
+	SUBQ    DI, R11
+	ADDQ    DI, R12
+	VPADDD  Y5, Y4, Y4
+	VPADDD  Y3, Y5, Y5
+	VMOVUPS (R11), Y7
+	VPMINSD (R12), Y7, Y7
+	VPADDD  Y4, Y7, Y7
+	VPMINSD Y7, Y6, Y6
+	DECQ    R13
+	JNZ     at68
+
+at67:
+	VPSUBD  Y0, Y6, Y6
+	VPMINSD Y2, Y6, Y6
+	LEAQ    32(R10), R11
+	MOVQ    stride+128(FP), R12
+	CMPQ    R11, R12
+	JGT     at69
+	VMOVDQU Y6, (R9)(R10*1)
+	JMP     at70
+
+at69:
+	MOVQ       stored+72(FP), R11
+	VMOVUPS    (R11)(R10*1), Y4
+	VPMASKMOVD Y6, Y4, (R9)(R10*1)
+
+at70:
+	ADDQ $0x00000020, R10
+	JMP  at65
+
+at66:
+	DECQ   R8
+	JZ     at52
+	MOVQ   R9, BX
+	SHLQ   $0x02, DI
+	VPADDD Y1, Y1, Y1
+	VPADDD Y1, Y1, Y1
+	VPXOR  Y0, Y0, Y0
+	JMP    at51
+
+at52:
+at43:
+	ADDQ $0x10, SI
+	CMPQ SI, 16(SP)
+	JLT  at38
+
+at39:
+	MOVQ step+120(FP), DX
+	ADDQ DX, (SP)
+	DECQ 8(SP)
+	JNZ  at31
+	MOVQ CX, ret+184(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+GLOBL lanes<>(SB), RODATA|NOPTR, $32
+
+DATA largest32<>+0(SB)/4, $0x7fffffff
+GLOBL largest32<>(SB), RODATA|NOPTR, $4
+
+// func visitTable32(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·visitTable32(SB), NOSPLIT, $32-192
+	MOVQ order+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ count+112(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ width+136(FP), AX
+	XORQ CX, CX
+
+at71:
+	MOVQ    (SP), DX
+	MOVLQSX (DX), DX
+	MOVQ    nodes+8(FP), BX
+	MOVQ    messages+48(FP), SI
+	MOVLQSX (BX)(DX*8), DI
+	MOVQ    stride+128(FP), R8
+	IMULQ   R8, DI
+	ADDQ    SI, DI
+	MOVQ    DI, 24(SP)
+	MOVLQSX 4(BX)(DX*8), BX
+	SHLQ    $0x04, BX
+	MOVQ    patterns+16(FP), SI
+	ADDQ    SI, BX
+	MOVQ    rows+32(FP), SI
+	TESTQ   SI, SI
+	JNE     at72
+	JMP     at73
+
+at72:
+	MOVLQSX (SI)(DX*4), DX
+
+at73:
+	MOVLQSX      (BX), SI
+	SHLQ         $0x04, SI
+	MOVQ         arcs+24(FP), DI
+	ADDQ         DI, SI
+	MOVLQSX      8(BX), DI
+	SHLQ         $0x04, DI
+	MOVQ         arcs+24(FP), R8
+	ADDQ         R8, DI
+	MOVQ         unary+40(FP), R8
+	MOVQ         stride+128(FP), R9
+	IMULQ        R9, DX
+	ADDQ         R8, DX
+	VPBROADCASTD never32<>+0(SB), Y0
+	VPBROADCASTD never32<>+0(SB), Y1
+	MOVQ         stride+128(FP), R8
+	VPBROADCASTD 12(BX), Y2
+	XORQ         R9, R9
+
+at74:
+	VMOVUPS (DX)(R9*1), Y3
+	MOVQ    SI, R10
+	MOVQ    R9, R11
+	ADDQ    24(SP), R11
+	CMPQ    R10, DI
+	JGE     at76
+
+at75:
+	MOVLQSX 4(R10), R12
+	IMULQ   R8, R12
+	VPADDD  (R11)(R12*1), Y3, Y3
+	ADDQ    $0x10, R10
+	CMPQ    R10, DI
+	JLT     at75
+
+at76:
+	MOVQ       mask+64(FP), R10
+	VPMAXSD    (R10)(R9*1), Y3, Y3
+	VPMINSD    Y1, Y3, Y3
+	MOVQ       belief+80(FP), R10
+	VMOVDQU    Y3, (R10)(R9*1)
+	VPMINSD    Y3, Y0, Y0
+	ADDQ       $0x20, R9
+	CMPQ       R9, AX
+	JLT        at74
+	VPERM2I128 $0x01, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VPALIGNR   $0x04, Y0, Y0, Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVD      X0, DX
+	MOVLQSX    DX, DX
+	ADDQ       DX, CX
+	MOVQ       belief+80(FP), DX
+	MOVQ       share+88(FP), R8
+	XORQ       R9, R9
+
+at77:
+	VMOVUPS    (DX)(R9*1), Y1
+	VPSUBD     Y0, Y1, Y1
+	VPSRLD     $0x16, Y1, Y3
+	VPSUBD     Y3, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y2, Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VMOVDQU    Y1, (R8)(R9*1)
+	ADDQ       $0x20, R9
+	CMPQ       R9, AX
+	JLT        at77
+	MOVLQSX    4(BX), DX
+	SHLQ       $0x04, DX
+	MOVQ       arcs+24(FP), BX
+	ADDQ       BX, DX
+	MOVQ       step+120(FP), BX
+	CMPQ       BX, $0x00
+	CMOVQGT    DX, SI
+	CMOVQLT    DX, DI
+	MOVQ       DI, 16(SP)
+	CMPQ       SI, 16(SP)
+	JGE        at79
+
+at78:
+	MOVLQSX      4(SI), DX
+	MOVQ         stride+128(FP), BX
+	IMULQ        BX, DX
+	ADDQ         24(SP), DX
+	VPBROADCASTD never32<>+0(SB), Y0
+	VPBROADCASTD never32<>+0(SB), Y1
+	MOVQ         share+88(FP), BX
+	MOVQ         mask+64(FP), DI
+	MOVQ         near+96(FP), R8
+	LEAQ         256(AX), R9
+	MOVQ         step+120(FP), R10
+	IMULQ        R10, R9
+	ADDQ         DX, R9
+	XORQ         R10, R10
+
+at80:
+	PREFETCHT0   (R9)(R10*1)
+	VMOVUPS      (BX)(R10*1), Y2
+	VPSUBD       (DX)(R10*1), Y2, Y2
+	VPMAXSD      (DI)(R10*1), Y2, Y2
+	VPMINSD      Y1, Y2, Y2
+	VMOVDQU      Y2, (R8)(R10*1)
+	VPMINSD      Y2, Y0, Y0
+	ADDQ         $0x20, R10
+	CMPQ         R10, AX
+	JLT          at80
+	VPERM2I128   $0x01, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VPALIGNR     $0x08, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VPALIGNR     $0x04, Y0, Y0, Y1
+	VPMINSD      Y1, Y0, Y0
+	VMOVD        X0, BX
+	MOVLQSX      BX, BX
+	ADDQ         BX, CX
+	MOVLQSX      12(SI), BX
+	VBROADCASTSS ceiling+176(FP), Y2
+	VBROADCASTSS 8(SI), Y1
+	MOVQ         labels+144(FP), DI
+	IMULQ        DI, BX
+	MOVQ         tables+56(FP), DI
+	IMULQ        AX, BX
+	ADDQ         DI, BX
+	XORQ         DI, DI
+
+at81:
+	LEAQ         128(DI), R8
+	CMPQ         R8, AX
+	JGT          at82
+	MOVQ         near+96(FP), R9
+	VPBROADCASTD never32<>+0(SB), Y3
+	VPBROADCASTD never32<>+0(SB), Y4
+	VPBROADCASTD never32<>+0(SB), Y5
+	VPBROADCASTD never32<>+0(SB), Y6
+	LEAQ         (BX)(DI*1), R8
+	MOVQ         labels+144(FP), R10
+
+at83:
+	VPBROADCASTD (R9), Y7
+	VMULPS       (R8), Y1, Y8
+	VMINPS       Y2, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y7, Y8, Y8
+	VPMINSD      Y8, Y3, Y3
+	VMULPS       32(R8), Y1, Y8
+	VMINPS       Y2, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y7, Y8, Y8
+	VPMINSD      Y8, Y4, Y4
+	VMULPS       64(R8), Y1, Y8
+	VMINPS       Y2, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y7, Y8, Y8
+	VPMINSD      Y8, Y5, Y5
+	VMULPS       96(R8), Y1, Y8
+	VMINPS       Y2, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y7, Y8, Y8
+	VPMINSD      Y8, Y6, Y6
+	ADDQ         $0x04, R9
+	ADDQ         AX, R8
+	DECQ         R10
+	JNZ          at83
+	VPSUBD       Y0, Y3, Y3
+	LEAQ         32(DI), R8
+	MOVQ         stride+128(FP), R9
+	CMPQ         R8, R9
+	JGT          at84
+	VMOVDQU      Y3, (DX)(DI*1)
+	JMP          at85
+
+at84:
+	MOVQ       stored+72(FP), R8
+	VMOVUPS    (R8)(DI*1), Y7
+	VPMASKMOVD Y3, Y7, (DX)(DI*1)
+
+at85:
+	VPSUBD  Y0, Y4, Y4
+	LEAQ    64(DI), R8
+	MOVQ    stride+128(FP), R9
+	CMPQ    R8, R9
+	JGT     at86
+	VMOVDQU Y4, 32(DX)(DI*1)
+	JMP     at87
+
+at86:
+	MOVQ       stored+72(FP), R8
+	VMOVUPS    32(R8)(DI*1), Y3
+	VPMASKMOVD Y4, Y3, 32(DX)(DI*1)
+
+at87:
+	VPSUBD  Y0, Y5, Y5
+	LEAQ    96(DI), R8
+	MOVQ    stride+128(FP), R9
+	CMPQ    R8, R9
+	JGT     at88
+	VMOVDQU Y5, 64(DX)(DI*1)
+	JMP     at89
+
+at88:
+	MOVQ       stored+72(FP), R8
+	VMOVUPS    64(R8)(DI*1), Y3
+	VPMASKMOVD Y5, Y3, 64(DX)(DI*1)
+
+at89:
+	VPSUBD  Y0, Y6, Y6
+	LEAQ    128(DI), R8
+	MOVQ    stride+128(FP), R9
+	CMPQ    R8, R9
+	JGT     at90
+	VMOVDQU Y6, 96(DX)(DI*1)
+	JMP     at91
+
+at90:
+	MOVQ       stored+72(FP), R8
+	VMOVUPS    96(R8)(DI*1), Y3
+	VPMASKMOVD Y6, Y3, 96(DX)(DI*1)
+
+at91:
+	ADDQ $0x00000080, DI
+	JMP  at81
+
+at82:
+at92:
+	LEAQ         32(DI), R8
+	CMPQ         R8, AX
+	JGT          at93
+	MOVQ         near+96(FP), R9
+	VPBROADCASTD never32<>+0(SB), Y3
+	LEAQ         (BX)(DI*1), R8
+	MOVQ         labels+144(FP), R10
+
+at94:
+	VPBROADCASTD (R9), Y4
+	VMULPS       (R8), Y1, Y5
+	VMINPS       Y2, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPADDD       Y4, Y5, Y5
+	VPMINSD      Y5, Y3, Y3
+	ADDQ         $0x04, R9
+	ADDQ         AX, R8
+	DECQ         R10
+	JNZ          at94
+	VPSUBD       Y0, Y3, Y3
+	LEAQ         32(DI), R8
+	MOVQ         stride+128(FP), R9
+	CMPQ         R8, R9
+	JGT          at95
+	VMOVDQU      Y3, (DX)(DI*1)
+	JMP          at96
+
+at95:
+	MOVQ       stored+72(FP), R8
+	VMOVUPS    (R8)(DI*1), Y4
+	VPMASKMOVD Y3, Y4, (DX)(DI*1)
+
+at96:
+	ADDQ $0x00000020, DI
+	JMP  at92
+
+at93:
+	ADDQ $0x10, SI
+	CMPQ SI, 16(SP)
+	JLT  at78
+
+at79:
+	MOVQ step+120(FP), DX
+	ADDQ DX, (SP)
+	DECQ 8(SP)
+	JNZ  at71
+	MOVQ CX, ret+184(FP)
+	VZEROUPPER
+	RET

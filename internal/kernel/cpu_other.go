@@ -23,4 +23,7 @@ var (
 	blend64                  func(sent, beliefs, own, received, hubs *byte, count int, boost, clip float64)
 	pullPairs, pullCycles    func(out, memory, ways *byte, count int, sign uint64)
 	balancePair              func(block, own, fromFirst, fromLast *byte, size, count, from, to int, weight, margin float64)
+
+	visitNear16, visitNear32, visitConvex32, visitTable32 func(order, nodes, patterns, arcs, rows, unary, messages, tables, mask, stored, belief, share, near, far *byte,
+		count, step, stride, width, labels, taps, passes, square int, ceiling float32) int64
 )

@@ -43,7 +43,7 @@ func signed[T Real](x T, sign Sign) T {
 func inf[T Real]() T { return T(math.Inf(1)) }
 
 // Fill sets every entry to x.
-func Fill[T Real](dst []T, x T) {
+func Fill[T any](dst []T, x T) {
 	for i := range dst {
 		dst[i] = x
 	}

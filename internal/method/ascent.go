@@ -99,9 +99,7 @@ func (a *ascent) forbidHugeCosts() bool {
 // spare returns the bytes that would be left with a second state as large as this one.
 func (a *ascent) spare() int64 { return a.memory - 2*a.state.Bytes() }
 
-func (a *ascent) over(ctx context.Context) bool {
-	return a.record.Done() || a.record.Left() <= 0 || ctx.Err() != nil
-}
+func (a *ascent) over(ctx context.Context) bool { return isOver(ctx, a.record) }
 
 // The bound is measured after this many sweeps at most, which costs about one.
 // Momentum that has overshot is noticed only then.

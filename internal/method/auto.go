@@ -23,6 +23,8 @@ const (
 
 	// The searches wait for this much work, and also while the bound is closing the gap.
 	searchAfter = 1 << 21
+	// A run that may stall does at least this much work.
+	stallAfter, stallPerFactor = 1 << 32, 100000
 )
 
 // autoRun is the state of the default schedule.
@@ -32,10 +34,11 @@ type autoRun struct {
 	cutSide
 	searchSide
 	presolveSide
-	messages prover
-	provers  []*prover
-	progress []point // of the best bound
-	clock    float64 // as a prover's
+	messages    prover
+	provers     []*prover
+	progress    []point // of the best bound
+	clock       float64 // as a prover's
+	stopAtStall bool
 
 	active      []bool  // the focus; nil for all variables
 	radius      int     // of the focus
@@ -46,10 +49,15 @@ type autoRun struct {
 	prunedAt    float64 // the gap when pruning was last tried
 }
 
-// auto solves a submodular or planar Ising model outright. On any other, the provers and the
-// movers take turns until there is a proof.
+// auto first narrows a field down, and solves a submodular or planar Ising model outright. Then the
+// provers and the movers take turns until there is a proof.
 func auto(ctx context.Context, job Job) error {
-	for r := beginAuto(ctx, job); !r.over(ctx); r.solveApart(ctx) {
+	if plan := job.fieldOf(); plan == nil {
+		job.makeProblem()
+	} else if !job.narrowField(ctx, plan) {
+		return nil
+	}
+	for r := beginAuto(ctx, job); !r.over(ctx) && !r.givesUp(); r.solveApart(ctx) {
 		r.takeTurn(ctx)
 	}
 	return nil
@@ -66,7 +74,7 @@ func beginAuto(ctx context.Context, job Job) *autoRun {
 func newAutoRun(ctx context.Context, job Job) *autoRun {
 	return &autoRun{
 		ascent: newAscent(ctx, job), primalSide: newPrimalSide(), presolveSide: presolveSide{rules: presolve.All &^ job.Without},
-		radius: focusRadius, sweeps: firstSweeps, prunedAt: math.Inf(1), reserved: job.SpareMemory / 3,
+		stopAtStall: job.StopAtStall, radius: focusRadius, sweeps: firstSweeps, prunedAt: math.Inf(1), reserved: job.SpareMemory / 3,
 	}
 }
 
@@ -86,6 +94,10 @@ func (r *autoRun) enlist() {
 	}
 	r.branching = prover{turn: (*autoRun).branch, isReady: (*autoRun).shouldSearch, weight: searching, slack: 6, trial: 1, nextTurn: 20000 * factors}
 	r.provers = []*prover{&r.messages, &r.cutting, &r.eliminating, &r.diving, &r.branching}
+}
+
+func (r *autoRun) givesUp() bool {
+	return r.stopAtStall && r.state.Work() > stallAfter+stallPerFactor*int64(r.problem.Factors()) && r.leftByDoubling() > fieldStall
 }
 
 func (r *autoRun) shouldSearch() bool {

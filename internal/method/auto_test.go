@@ -22,10 +22,10 @@ import (
 func jobOf(model *mrf.Model, variant uint64, notify func(*record.Record)) Job {
 	scale := problem.NewScale(model)
 	job := Job{
-		Problem: problem.New(scale), Record: record.New(scale, 0, notify), Seed: variant, SpareMemory: Unlimited,
+		Scale: scale, Record: record.New(scale, 0, notify), Seed: variant, SpareMemory: Unlimited,
 		Threads: []int{1, 2, 8}[variant%3], Without: 1 << (variant % 10) & presolve.All,
 	}
-	if job.Record.RoundBoundsTo(scale.Lattice(job.Problem)); variant%10 == 9 {
+	if job.makeProblem(); variant%10 == 9 {
 		job.Without = presolve.All
 	}
 	return job

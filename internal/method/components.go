@@ -18,9 +18,9 @@ const fewLabellings = 1 << 16
 // component is a part of the problem that is solved as a model of its own.
 type component struct {
 	variables []int32
-	run       *autoRun // nil before it begins, and once it is solved
+	run       *autoRun // nil before it begins, and once it has ended
 	bound     float64
-	solved    bool
+	ended     bool
 }
 
 // components returns those of the problem, with the small ones as one, if two or more are large.
@@ -77,7 +77,7 @@ func (r *autoRun) solveApart(ctx context.Context) {
 				report()
 			}
 		}
-		left = slices.DeleteFunc(left, func(c *component) bool { return c.solved })
+		left = slices.DeleteFunc(left, func(c *component) bool { return c.ended })
 	}
 }
 
@@ -97,7 +97,7 @@ func (r *autoRun) advance(ctx context.Context, c *component, labels []int32) (wo
 	for i, label := range run.record.Labels() {
 		labels[c.variables[i]] = int32(label)
 	}
-	if c.bound, c.solved = run.record.Bound(), run.record.Proved(); c.solved {
+	if c.bound, c.ended = run.record.Bound(), run.record.Proved() || run.givesUp(); c.ended {
 		c.run = nil
 	}
 	return work
@@ -106,10 +106,10 @@ func (r *autoRun) advance(ctx context.Context, c *component, labels []int32) (wo
 func (r *autoRun) jobFor(variables, labels []int32) Job {
 	scale := problem.NewScale(r.problem.Model(variables)).ForPart()
 	job := Job{
-		Problem: problem.New(scale), Record: record.New(scale, 0, func(*record.Record) {}),
+		Scale: scale, StopAtStall: r.stopAtStall, Record: record.New(scale, 0, func(*record.Record) {}),
 		Threads: r.threads, Seed: r.random.Uint64(), SpareMemory: Unlimited, Without: presolve.All &^ r.rules,
 	}
-	job.Record.RoundBoundsTo(scale.Lattice(job.Problem))
+	job.makeProblem()
 	if r.memory < Unlimited/2 {
 		job.SpareMemory = (r.spare() - r.state.Bytes()) / int64(r.problem.Entries()) * int64(job.Problem.Entries())
 	}

@@ -32,7 +32,8 @@ type lister struct {
 // List returns the best labellings in order: at most that many, and up to that much excess above
 // job.Start, which is optimal. If it does not finish, they are still the first of that list.
 // The job needs no problem or record.
-func List(ctx context.Context, scale *problem.Scale, job Job, most int, within float64) ([]Listed, buckets.Listing) {
+func List(ctx context.Context, job Job, most int, within float64) ([]Listed, buckets.Listing) {
+	scale := job.Scale
 	best := scale.Score(job.Start)
 	job.Problem, job.Record = problem.NewWhole(scale), record.New(scale, 0, func(*record.Record) {})
 	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, optimum: best, within: within, most: most, list: []Listed{{best, job.Start}}}

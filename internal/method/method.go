@@ -17,7 +17,8 @@ import (
 
 // Job is what a method works on.
 type Job struct {
-	Problem *problem.Problem
+	Scale   *problem.Scale
+	Problem *problem.Problem // made when it is needed
 	Record  *record.Record
 	Start   []int // a labelling of the model, allowed or not; may be nil
 	Schedule
@@ -26,6 +27,8 @@ type Job struct {
 	Seed    uint64
 	// SpareMemory is the bytes that it may use beyond one bare dual state.
 	SpareMemory int64
+	// StopAtStall ends auto once doubling its work gains little.
+	StopAtStall bool
 	// Without is the rules that auto does not use.
 	Without presolve.Rules
 }
@@ -64,13 +67,14 @@ const (
 	separates                    // violated cycle inequalities
 	penalises                    // the relaxation, as LPQP does
 	onPairs                      // it takes no larger factor
+	onFields                     // it needs no tables for an mrf.Field
 )
 
 // All returns the methods, the default first.
 func All() []Method {
 	return []Method{
-		{"auto", auto, 0},
-		{"trws", trws, 0},
+		{"auto", auto, onFields},
+		{"trws", trws, onFields},
 		{"subgradient", subgradient, onPairs | steps},
 		{"bpsp-sep", bpspSep, onPairs | steps | inRounds | tightens | inBulk | separates},
 		{"bpsp-map", bpspMap, onPairs | steps | inRounds | tightens},
@@ -78,6 +82,7 @@ func All() []Method {
 		{"mplp12", mplp12, inRounds | tightens | inBulk},
 		{"lpqp", lpqpUniform, onPairs | inRounds | penalises},
 		{"lpqp-tree", lpqpTree, onPairs | inRounds | penalises},
+		{"expansion", expansion, onPairs | onFields},
 	}
 }
 
@@ -117,14 +122,37 @@ func (m Method) Solve(ctx context.Context, job Job) error {
 	if job.Iterations > 0 {
 		job.Record.Allow(job.Iterations)
 	}
-	if m.traits&onPairs != 0 && job.Problem.Arity() > 2 {
-		return fmt.Errorf("%s %w", m.Name, unsuited("it needs factors of at most 2 variables, and one has %d", job.Problem.Arity()))
+	var err error
+	if !m.TakesFields() {
+		if job.makeProblem(); m.traits&onPairs != 0 && job.Problem.Arity() > 2 {
+			err = needsPairs(job.Problem.Arity())
+		}
 	}
-	err := m.run(ctx, job)
+	if err == nil {
+		err = m.run(ctx, job)
+	}
 	if errors.Is(err, ErrUnsuited) {
 		err = fmt.Errorf("%s %w", m.Name, err)
 	}
 	return err
+}
+
+// TakesFields reports whether the method works on an mrf.Field without making its tables.
+func (m Method) TakesFields() bool { return m.traits&onFields != 0 }
+
+func (job *Job) makeProblem() {
+	job.Problem = problem.New(job.Scale)
+	job.Record.RoundBoundsTo(job.Scale.Lattice(job.Problem))
+}
+
+func (job *Job) over(ctx context.Context) bool { return isOver(ctx, job.Record) }
+
+func isOver(ctx context.Context, r *record.Record) bool {
+	return r.Done() || r.Left() <= 0 || ctx.Err() != nil
+}
+
+func needsPairs(arity int) error {
+	return unsuited("it needs factors of at most 2 variables, and one has %d", arity)
 }
 
 // unsuited gives the reason, and the methods that take any model.

@@ -1,9 +1,20 @@
 package method
 
-import "context"
+import (
+	"context"
+
+	"github.com/taut-mrf/taut/internal/field"
+)
 
 // trws sweeps the whole local relaxation until its bound stalls.
 func trws(ctx context.Context, job Job) error {
+	if m := field.Implicit(job.Scale.Model()); m != nil {
+		if r := beginField(&job, m.Plan()); r != nil {
+			r.ascend(ctx, false, func(float64) bool { return true })
+		}
+		return nil
+	}
+	job.makeProblem()
 	a := newAscent(ctx, job)
 	a.start(ctx)
 	// It never stalls before 128 sweeps: costs may cross a plateau first.

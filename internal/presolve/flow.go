@@ -30,13 +30,14 @@ func MinimumCut(ctx context.Context, p *problem.Problem) (labels []int32, bound 
 	}
 	s := p.Spins(p.Never())
 	whole, unit := capacities(s)
-	n := flow.New[int64](graph.New(p.Variables(), s.Edges))
+	var n flow.Network[int64]
+	n.Reset(len(labels))
 	weight := func(e int) int64 {
 		return max(0, whole(s.Couplings[e])*int64(1-2*(labels[s.Edges[e][0]]^labels[s.Edges[e][1]])))
 	}
 	supply := func(v int) int64 { return whole(s.Fields[v]) * int64(1-2*labels[v]) }
-	for h := range n.Capacity {
-		n.Capacity[h] = weight(h / 2)
+	for e, ends := range s.Edges {
+		n.Join(ends[0], ends[1], weight(e), weight(e))
 	}
 	for v := range n.Supply {
 		n.Supply[v] = supply(v)
@@ -87,16 +88,13 @@ func swaps(p *problem.Problem) []int32 {
 func (d *domains) fixByRoof(ctx context.Context) {
 	s := d.Spins(d.Never())
 	whole, unit := capacities(s)
-	edges, total := make([]graph.Edge, 0, 2*len(s.Edges)), 0.0
+	n, total := &flow.Network[int64]{}, 0.0
+	n.Reset(2 * len(s.Fields))
 	for e, ends := range s.Edges {
-		differ := int32(math.Float64bits(s.Couplings[e]) >> 63)
-		edges = append(edges, graph.Edge{2 * ends[0], 2*ends[1] + differ}, graph.Edge{2*ends[0] + 1, 2*ends[1] + 1 - differ})
+		differ, weight := int32(math.Float64bits(s.Couplings[e])>>63), whole(math.Abs(s.Couplings[e]))
+		n.Join(2*ends[0], 2*ends[1]+differ, weight, weight)
+		n.Join(2*ends[0]+1, 2*ends[1]+1-differ, weight, weight)
 		total += math.Abs(s.Couplings[e])
-	}
-	g := graph.New(2*d.Variables(), edges)
-	n := flow.New[int64](g)
-	for h := range n.Capacity {
-		n.Capacity[h] = whole(math.Abs(s.Couplings[h/4]))
 	}
 	for v, field := range s.Fields {
 		n.Supply[2*v], n.Supply[2*v+1], total = whole(field), -whole(field), total+s.Sizes[v]
@@ -118,7 +116,7 @@ func (d *domains) fixByRoof(ctx context.Context) {
 		}
 	}
 	for head := 0; head < len(reached); head++ {
-		for _, arc := range g.Around(reached[head]) {
+		for _, arc := range n.Around(reached[head]) {
 			if n.Capacity[arc.Half] > noise {
 				reach(arc.Head)
 			}

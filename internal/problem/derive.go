@@ -4,34 +4,48 @@ import (
 	"math"
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/numeric"
 )
 
 // New returns the problem for the scale's model. Labels that a unary factor
 // forbids are left out, and a variable in no factor is fixed to label 0.
 func New(scale *Scale) *Problem {
-	model := scale.model
-	labels := slices.Repeat([]int32{1}, model.Variables())
-	for f := range model.Factors() {
-		for _, v := range model.Scope(f) {
-			labels[v] = int32(model.Labels(int(v)))
+	model, labels := scale.model, allCounts(scale)
+	if field, _ := model.Field(); field == nil {
+		kernel.Fill(labels, 1)
+		for f := range model.Factors() {
+			for _, v := range model.Scope(f) {
+				labels[v] = int32(model.Labels(int(v)))
+			}
 		}
 	}
-	return withLabels(scale, labels)
+	return withAllowed(scale, labels)
 }
 
 // NewWhole is [New], but has every allowed labelling.
-func NewWhole(scale *Scale) *Problem {
+func NewWhole(scale *Scale) *Problem { return withAllowed(scale, allCounts(scale)) }
+
+func allCounts(scale *Scale) []int32 {
 	labels := make([]int32, scale.model.Variables())
 	for v := range labels {
 		labels[v] = int32(scale.model.Labels(v))
 	}
-	return withLabels(scale, labels)
+	return labels
 }
 
-func withLabels(scale *Scale, labels []int32) *Problem {
-	model := scale.model
+func withAllowed(scale *Scale, labels []int32) *Problem {
 	kept, feasible := allowedLabels(scale, labels)
+	p := fromModel(scale, labels, kept)
+	if !feasible {
+		p.Floor = math.Inf(1)
+	}
+	return p
+}
+
+func fromModel(scale *Scale, labels []int32, kept [][]int32) *Problem {
+	model, edges := scale.model, fieldTables{byWeight: map[float64]*[]float64{}}
+	field, _ := model.Field()
 	var shared [][]float64
 	if model.Tables() < model.Factors() {
 		shared = make([][]float64, model.Tables())
@@ -42,23 +56,26 @@ func withLabels(scale *Scale, labels []int32) *Problem {
 		factors: model.Factors(),
 		scope:   model.Scope,
 		table: func(f int) source {
+			if field != nil && f >= field.Variables {
+				return edges.source(scale, f)
+			}
 			from := source{scope: model.Scope(f), width: 1}
 			if len(from.scope) > 0 {
 				from.width = int(labels[from.scope[len(from.scope)-1]])
 			}
-			from.entries, from.shift = scale.excesses(model.TableOf(f), &scratch)
+			from.entries, from.shift = scale.Excesses(model.TableOf(f), &scratch)
 			return from
 		},
 		reuse: func(f int) *[]float64 {
+			if field != nil && f >= field.Variables {
+				return edges.reuse(field.Weigh(f-field.Variables, 1))
+			}
 			if shared == nil {
 				return nil
 			}
 			return &shared[model.TableOf(f).ID()]
 		},
 	}, kept, newLists(0, 0))
-	if !feasible {
-		p.Floor = math.Inf(1)
-	}
 	p.modelVariable, p.modelLabel = make([]int32, 0, len(p.Labels)), make([][]int32, 0, len(p.Labels))
 	p.model, p.modelFixed = model, make([]int, len(labels))
 	for v, inner := range r.Inner {
@@ -84,7 +101,7 @@ func allowedLabels(scale *Scale, labels []int32) (kept [][]int32, feasible bool)
 		if len(scope) != 1 {
 			continue
 		}
-		costs, _ := scale.excesses(model.TableOf(f), &scratch)
+		costs, _ := scale.Excesses(model.TableOf(f), &scratch)
 		forbidden := func(label int32) bool { return math.IsInf(costs[label], 1) }
 		if !slices.ContainsFunc(kept[scope[0]], forbidden) {
 			continue

@@ -13,6 +13,16 @@ type source struct {
 	entries []float64
 	width   int     // of a row
 	shift   float64 // to be subtracted from each entry
+	// If weighted, each finite entry is first multiplied by the weight.
+	weight   float64
+	weighted bool
+}
+
+func (s *source) cost(entry float64) float64 {
+	if s.weighted && entry <= math.MaxFloat64 {
+		entry = float64(entry * s.weight)
+	}
+	return capped(entry - s.shift)
 }
 
 // gatherer copies the kept entries of outer tables to the inner layout.
@@ -45,26 +55,26 @@ func (g *gatherer) gather(dst []float64, from source) {
 		}
 	}
 	if len(g.axes) == 0 {
-		dst[0] = capped(from.entries[base] - from.shift)
+		dst[0] = from.cost(from.entries[base])
 		return
 	}
 	slices.Reverse(g.axes)
 	slices.SortFunc(g.axes, func(a, b axis) int { return int(a.inner - b.inner) })
-	copyAxes(dst, from.entries[base:], g.axes, from.shift)
+	copyAxes(dst, from.entries[base:], g.axes, &from)
 }
 
-func copyAxes(dst, src []float64, axes []axis, shift float64) {
+func copyAxes(dst, src []float64, axes []axis, from *source) {
 	first := &axes[0]
 	if len(axes) > 1 {
 		step := len(dst) / len(first.kept)
 		for i, label := range first.kept {
-			copyAxes(dst[i*step:][:step], src[int(label)*first.stride:], axes[1:], shift)
+			copyAxes(dst[i*step:][:step], src[int(label)*first.stride:], axes[1:], from)
 		}
 		return
 	}
 	stride := first.stride
 	for i, label := range first.kept {
-		dst[i] = capped(src[int(label)*stride] - shift)
+		dst[i] = from.cost(src[int(label)*stride])
 	}
 	kernel.Fill(dst[len(first.kept):], math.Inf(1))
 }
@@ -75,7 +85,7 @@ func copyRows(dst []float64, from source, columns int) {
 	for src := from.entries; len(dst) > 0; dst, src = dst[width:], src[from.width:] {
 		row := dst[:columns]
 		for j, cost := range src[:columns] {
-			row[j] = capped(cost - from.shift)
+			row[j] = from.cost(cost)
 		}
 		kernel.Fill(dst[columns:width], math.Inf(1))
 	}

@@ -8,7 +8,7 @@ import (
 // Lattice holds the excesses that labellings can have: Offset plus a multiple of Step.
 type Lattice struct{ Offset, Step float64 }
 
-// Lattice returns that of a problem fresh from [New], or the zero value if it knows
+// Lattice returns that of a problem fresh from [New] or [Within], or the zero value if it knows
 // nothing beyond what the scale does. The step is the gcd of the energy's multilinear
 // coefficients. So a cut's weight is even if each vertex's edges add up to an even one.
 func (s *Scale) Lattice(p *Problem) Lattice {

@@ -37,10 +37,14 @@ func NewScale(model *mrf.Model) *Scale {
 		if table := model.TableOf(f); s.exact {
 			s.exactBase = mrf.AddExact(s.exactBase, table.ExactCosts()[table.Lowest()])
 		} else {
-			s.base.Add(table.Costs()[table.Lowest()])
+			s.base.Add(table.Cost(table.Lowest()))
 		}
 	}
-	for id := 0; id < model.Tables() && s.integral; id++ {
+	field, whole := model.Field()
+	if field != nil {
+		s.integral = whole
+	}
+	for id := 0; id < model.Tables() && s.integral && field == nil; id++ {
 		s.refineUnit(model.Table(mrf.TableID(id)))
 	}
 	if !s.integral || s.unit == 0 {
@@ -74,9 +78,15 @@ func (s *Scale) refineUnit(table mrf.Table) {
 	}
 }
 
-// excesses returns entries and a shift whose differences are the table's
+// Model returns the model that was measured.
+func (s *Scale) Model() *mrf.Model { return s.model }
+
+// IsWhole reports whether every excess is a whole number.
+func (s *Scale) IsWhole() bool { return s.integral }
+
+// Excesses returns entries and a shift whose differences are the table's
 // excesses, exactly or rounded down. The entries may be in scratch.
-func (s *Scale) excesses(table mrf.Table, scratch *[]float64) (entries []float64, shift float64) {
+func (s *Scale) Excesses(table mrf.Table, scratch *[]float64) (entries []float64, shift float64) {
 	entries = (*scratch)[:0]
 	if s.exact {
 		costs := table.ExactCosts()
@@ -132,12 +142,17 @@ func (s *Scale) Score(labels []int) Score {
 		return Score{s.model.Real(energy), numeric.Up(excess), excess}
 	}
 	var energy, excess numeric.Sum
-	for f := range s.model.Factors() {
-		table := s.model.TableOf(f)
-		costs := table.Costs()
-		cost := costs[s.model.Entry(f, labels)]
-		energy.Add(cost)
-		excess.Add(cost - costs[table.Lowest()])
+	if field, _ := s.model.Field(); field != nil {
+		s.model.EachCost(labels, energy.Add)
+		excess.Add(max(0, energy.Minus(&s.base)))
+	} else {
+		for f := range s.model.Factors() {
+			table := s.model.TableOf(f)
+			costs := table.Costs()
+			cost := costs[s.model.Entry(f, labels)]
+			energy.Add(cost)
+			excess.Add(cost - costs[table.Lowest()])
+		}
 	}
 	if energy.Value() >= s.model.Limit() {
 		return forbidden

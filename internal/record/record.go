@@ -113,6 +113,9 @@ func (r *Record) Target() float64 {
 // Proved reports whether the labelling is optimal or, with none, that none exists.
 func (r *Record) Proved() bool { return r.bound >= r.Target() }
 
+// WantsProof reports whether no gap will do.
+func (r *Record) WantsProof() bool { return r.gap == 0 }
+
 // Done reports whether there is a proof, or the gap is as small as was asked.
 func (r *Record) Done() bool {
 	if r.Proved() {

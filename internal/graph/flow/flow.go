@@ -7,18 +7,20 @@ package flow
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/taut-mrf/taut/internal/graph"
 )
 
-// Network is a graph with residual capacities. Fill them in, and call [Network.Maximise]. No
-// edge's two capacities may add up to more than T holds.
+// Network is a graph with residual capacities. Fill it in, and call [Network.Maximise]; it may
+// then be filled in again. No edge's two capacities may add up to more than T holds.
 type Network[T int32 | int64] struct {
+	Edges    []graph.Edge
 	Capacity []T // by half-edge
 	// Supply is, by vertex, the capacity from the source, or if negative that to the sink.
 	Supply []T
 
-	graph       *graph.Graph
+	graph       graph.Graph
 	nodes       []node
 	first, last int32 // of the queue of vertices that may grow
 	orphans     []int32
@@ -40,10 +42,18 @@ type node struct {
 	tree           graph.Half
 }
 
-// New returns a network with no capacity.
-func New[T int32 | int64](g *graph.Graph) *Network[T] {
-	return &Network[T]{graph: g, Capacity: make([]T, 2*len(g.Edges)), Supply: make([]T, g.Vertices()), nodes: make([]node, g.Vertices())}
+// Join adds an edge, with its capacity in each direction.
+func (n *Network[T]) Join(u, v int32, forward, back T) {
+	n.Edges, n.Capacity = append(n.Edges, graph.Edge{u, v}), append(n.Capacity, forward, back)
 }
+
+// Reset leaves that many vertices, with no supply and no edges.
+func (n *Network[T]) Reset(vertices int) {
+	n.Edges, n.Capacity, n.Supply = n.Edges[:0], n.Capacity[:0], append(n.Supply[:0], make([]T, vertices)...)
+}
+
+// Around returns the arcs that leave a vertex, after [Network.Maximise].
+func (n *Network[T]) Around(v int32) []graph.Arc { return n.graph.Around(v) }
 
 // FromSource reports whether the source still reaches v. Those vertices make the least source
 // side of a minimum cut.
@@ -52,6 +62,8 @@ func (n *Network[T]) FromSource(v int32) bool { return n.nodes[v].tree == source
 // Maximise sends all the flow that it can, and leaves the residual capacities. It reports false
 // if ctx ended first.
 func (n *Network[T]) Maximise(ctx context.Context) bool {
+	n.graph.Reset(int32(len(n.Supply)), n.Edges)
+	n.nodes = slices.Grow(n.nodes[:0], len(n.Supply))[:len(n.Supply)]
 	n.plant()
 	for steps := 1; n.first != none; steps++ {
 		if steps%4096 == 0 && ctx.Err() != nil {
@@ -73,11 +85,12 @@ func (n *Network[T]) plant() {
 	n.first, n.time = none, 0
 	for v, supply := range n.Supply {
 		n.nodes[v] = node{parent: terminal, next: none, distance: 1, tree: free}
-		if supply != 0 {
-			if n.nodes[v].tree = source; supply < 0 {
-				n.nodes[v].tree = sink
-			}
+		// Only the source's tree must grow until it can no more. The sink's grows once it has lost a part.
+		if supply > 0 {
+			n.nodes[v].tree = source
 			n.activate(int32(v))
+		} else if supply < 0 {
+			n.nodes[v].tree = sink
 		}
 	}
 }

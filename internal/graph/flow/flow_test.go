@@ -5,24 +5,19 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/graph/flow"
 )
 
 // A flow that fills a cut proves both optimal.
 func TestTheFlowFillsTheCut(t *testing.T) {
+	var n flow.Network[int64]
 	for seed := range uint64(2000) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		vertices, most := 2+random.Int32N(200), 2+random.Int64N(30)
-		var edges []graph.Edge
+		n.Reset(int(vertices))
 		for range random.Int32N(4 * vertices) {
 			u := random.Int32N(vertices)
-			edges = append(edges, graph.Edge{u, (u + 1 + random.Int32N(min(vertices-1, 9))) % vertices})
-		}
-		g := graph.New(vertices, edges)
-		n := flow.New[int64](g)
-		for h := range n.Capacity {
-			n.Capacity[h] = random.Int64N(most)
+			n.Join(u, (u+1+random.Int32N(min(vertices-1, 9)))%vertices, random.Int64N(most), random.Int64N(most))
 		}
 		for v := range n.Supply {
 			n.Supply[v] = (random.Int64N(41) - 20) * random.Int64N(2)
@@ -33,7 +28,7 @@ func TestTheFlowFillsTheCut(t *testing.T) {
 		}
 		for v := range vertices {
 			left := supply[v]
-			for _, arc := range g.Around(v) {
+			for _, arc := range n.Around(v) {
 				h := arc.Half
 				if left -= capacity[h] - n.Capacity[h]; n.Capacity[h] < 0 || n.Capacity[h]+n.Capacity[h^1] != capacity[h]+capacity[h^1] {
 					t.Fatalf("seed %d: half-edge %d is overfull", seed, h)

@@ -36,5 +36,6 @@ func main() {
 			writeSoft(e)
 		}
 	}
+	writeFields()
 	build.Generate()
 }

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"image"
+
+	"github.com/spf13/cobra"
+
+	"github.com/taut-mrf/taut/format"
+	"github.com/taut-mrf/taut/vision"
+)
+
+func denoiseCommand() *cobra.Command {
+	var (
+		f    imageFlags
+		mask string
+		deep bool
+	)
+	command := &cobra.Command{
+		Use:     "denoise IN -o OUT",
+		Short:   "Remove the noise from a grey image, and fill its holes",
+		Long:    "Remove the noise from a grey image, and fill its holes. The labels are evenly\nspaced grey levels. A colour image is turned to grey.\n\n" + imageHelp,
+		Example: "  taut denoise noisy.png -o clean.png\n  taut denoise scan.png --mask known.png --smooth quadratic --smooth-cap 200 --lambda 25 -o clean.png",
+		Args:    arguments(1, "one image"),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.output, "output", "o", "", "write the result to `OUT`, .png or .npy")
+	flags.StringVar(&mask, "mask", "", "pixels are unknown where the image `M` is black")
+	flags.IntVar(&f.labels, "labels", 256, "use `K` grey levels")
+	f.register(command, vision.DenoiseEnergy(0, 256))
+	flags.Lookup("lambda").Usage += " (default 1.5 times the noise that is measured)"
+	f.build = func(images []image.Image) (*input, error) {
+		if !flags.Changed("lambda") {
+			f.energy.Lambda = vision.DenoiseEnergy(vision.Noise(images[0], images[1]), f.labels).Lambda
+		}
+		model, err := vision.Denoise(images[0], images[1], f.labels, f.energy)
+		in := &input{File: &format.File{Model: model, Format: "denoise"}}
+		if deep = vision.IsDeep(images[0]); vision.HasColour(images[0]) {
+			in.Warnings = []string{f.paths[0] + " has colour, but the result is grey"}
+		}
+		return in, err
+	}
+	f.picture = func(labels []int, size image.Point) image.Image {
+		return vision.Picture(labels, size, vision.GreyStep(f.labels), deep)
+	}
+	command.RunE = func(command *cobra.Command, args []string) error {
+		f.paths = []string{args[0], mask}
+		return f.run(command)
+	}
+	return command
+}

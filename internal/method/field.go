@@ -1,0 +1,229 @@
+package method
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/taut-mrf/taut/internal/field"
+	"github.com/taut-mrf/taut/internal/problem"
+)
+
+const (
+	// A model of tables is worth reading as a field if it has this many labels and factors, and
+	// its tables are multiples of this few.
+	leastFieldLabels, leastFieldFactors, mostFieldShapes = 8, 1000, 4
+	// A round has this many sweeps, or this part of all so far. The rest of a round takes as long
+	// as a sweep would over this many labels.
+	leastFieldSweeps, fieldRoundShare, roundLabels = 3, 5, 128
+	// From this many sweeps on, a run has stalled if doubling them leaves that part of the gap.
+	fieldPatience, fieldStall = 64, 0.9
+	// Polishing is done in every round while it closes this part of the gap, and otherwise ever less often.
+	polishPays = 0.03
+	// What is left is small if it has one label to spare for this many variables.
+	smallRest = 4
+)
+
+// fieldRun is the state of a schedule on a field.
+type fieldRun struct {
+	*Job
+	field.Solver
+	labels        int
+	best, rounded []int32 // best is nil at first
+	cost          float64 // about its excess
+	offered       float64
+}
+
+// beginField returns nil if some variable has no allowed label, which ends the job.
+func beginField(job *Job, plan *field.Plan) *fieldRun {
+	r := &fieldRun{Job: job, Solver: plan.Solver(job.Threads), labels: plan.Labels, rounded: make([]int32, plan.Variables), cost: math.Inf(1), offered: math.Inf(1)}
+	if r.Solver == nil {
+		job.Record.Raise(math.Inf(1))
+		return nil
+	}
+	if job.Record.Labels() != nil || job.Start != nil && plan.Forbids() {
+		for _, label := range job.Start {
+			r.best = append(r.best, int32(label))
+		}
+		r.offer()
+	}
+	return r
+}
+
+func (r *fieldRun) offer() {
+	if r.cost = r.Cost(r.best); r.cost < r.offered {
+		labels := make([]int, len(r.best))
+		for v, label := range r.best {
+			labels[v] = int(label)
+		}
+		r.offered = r.cost
+		r.Record.Offer(labels)
+	}
+}
+
+// round fuses a rounding with the best labelling.
+func (r *fieldRun) round(ctx context.Context) {
+	switch r.Round(ctx, r.rounded); {
+	case ctx.Err() != nil:
+		return
+	case r.best == nil:
+		r.best = slices.Clone(r.rounded)
+	default:
+		if r.Cost(r.rounded) < r.cost {
+			r.best, r.rounded = r.rounded, r.best
+		}
+		r.Fuse(ctx, r.best, r.rounded)
+	}
+	r.offer()
+}
+
+// ascend sweeps and rounds until the job is over or it stalls. Each time the sweeps have doubled
+// it asks whether to go on, given the part of the gap that this has left.
+func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left float64) bool) {
+	// Where the first sweeps take long, the time limit may not wait for them.
+	if r.best == nil && len(r.rounded)*r.labels > 32*quickEntries {
+		r.Cheapest(r.rounded)
+		r.best = slices.Clone(r.rounded)
+		r.offer()
+	}
+	least := max(leastFieldSweeps, roundLabels/max(16, r.labels))
+	sweeps, nextReview, reviewedGap, nextPolish := 0, fieldPatience/2, math.Inf(1), fieldPatience/3
+	for !r.over(ctx) {
+		for end := sweeps + max(least, sweeps/fieldRoundShare); sweeps < end && !r.over(ctx); sweeps++ {
+			r.Record.Raise(r.Sweep(ctx))
+			r.Record.Count(1)
+		}
+		if !r.Record.Done() {
+			r.round(ctx)
+		}
+		if gap := r.Record.Gap(); polishes && sweeps >= nextPolish && !r.over(ctx) {
+			r.Polish(ctx, r.best)
+			if r.offer(); gap-r.Record.Gap() < polishPays*gap {
+				nextPolish = 2 * sweeps
+			}
+		}
+		if sweeps >= nextReview && !r.over(ctx) {
+			if left := r.Record.Gap() / reviewedGap; !(left < fieldStall) || !goOn(left) {
+				return
+			}
+			nextReview, reviewedGap = 2*sweeps, r.Record.Gap()
+		}
+	}
+}
+
+// fieldOf returns the model as a field, if that is the better way to sweep it.
+func (job *Job) fieldOf() *field.Plan {
+	model := job.Scale.Model()
+	if implicit, _ := model.Field(); implicit != nil {
+		return field.Of(job.Scale, 0).Plan()
+	}
+	if model.Factors() < leastFieldFactors || field.MostLabels(model) < leastFieldLabels {
+		return nil
+	}
+	if m := field.Of(job.Scale, mostFieldShapes); m != nil && m.HasForm() {
+		if plan := m.Plan(); plan.Bytes(true) < job.SpareMemory {
+			return plan
+		}
+	}
+	return nil
+}
+
+// narrowField works on a field while that pays. It gives the job the problem over the labels
+// that the gap then leaves, and reports whether it should go on with that.
+func (job *Job) narrowField(ctx context.Context, plan *field.Plan) bool {
+	r := beginField(job, plan)
+	if r == nil {
+		return false
+	}
+	var kept [][]int32
+	small := plan.Variables + plan.Variables/smallRest + 1<<12
+	r.ascend(ctx, true, func(left float64) bool {
+		if job.Record.WantsProof() && left > closing {
+			kept = r.Keep(ctx, job.Record.Ceiling(), small)
+		}
+		return kept == nil
+	})
+	if kept == nil && !r.over(ctx) {
+		most := math.MaxInt
+		if job.StopAtStall {
+			most = small
+		}
+		kept = r.Keep(ctx, job.Record.Ceiling(), most)
+	}
+	if kept == nil || r.over(ctx) {
+		return false
+	}
+	if implicit, _ := job.Scale.Model().Field(); implicit != nil {
+		if job.SpareMemory += plan.Bytes(true) - restBytes(plan, kept); job.SpareMemory < 0 {
+			return false
+		}
+	}
+	job.Problem = problem.Within(job.Scale, kept)
+	if job.Record.RoundBoundsTo(job.Scale.Lattice(job.Problem)); job.Record.Labels() != nil {
+		job.Start = job.Record.Labels()
+	}
+	return true
+}
+
+// restBytes estimates the memory of the problem over the kept labels, and of its state.
+func restBytes(plan *field.Plan, kept [][]int32) int64 {
+	const perTerm, perFreeEdge = 100, 800
+	bytes := perTerm * int64(len(kept)+len(plan.Edges))
+	for _, ends := range plan.Edges {
+		if a, b := int64(len(kept[ends[0]])), int64(len(kept[ends[1]])); a > 1 || b > 1 {
+			bytes += perFreeEdge + 8*a*(b+3) + 32*(a+b)
+		}
+	}
+	return bytes
+}
+
+// A large model's expansions end once a cycle gains less than this part of the excess.
+const expansionGain, smallExpansion = 1e-3, 1 << 20
+
+// expansion makes expansion moves, and swap moves where the term is no metric. It has no bound
+// beyond the sum of the tables' minima.
+func expansion(ctx context.Context, job Job) error {
+	model := job.Scale.Model()
+	for f := range model.Factors() {
+		if field, _ := model.Field(); field != nil {
+			break
+		} else if arity := len(model.Scope(f)); arity > 2 {
+			return needsPairs(arity)
+		}
+	}
+	labels := int64(field.MostLabels(model))
+	m := field.Of(job.Scale, int(job.SpareMemory/(16*labels*(labels+8))))
+	if m == nil {
+		return unsuited("its tables, each over %d labels, need too much memory", labels)
+	}
+	plan := m.Plan()
+	if implicit, _ := model.Field(); implicit == nil && plan.Bytes(false) > job.SpareMemory {
+		return unsuited("it needs %s more than the memory limit", humanize.IBytes(uint64(plan.Bytes(false)-job.SpareMemory)))
+	}
+	r := beginField(&job, plan)
+	if r == nil {
+		return nil
+	}
+	if r.best == nil {
+		r.best = r.rounded
+		r.Cheapest(r.best)
+	}
+	r.offer()
+	for cycle, idle := int64(1), 0; !r.over(ctx); cycle++ {
+		before := r.cost
+		if r.Expand(ctx, r.best); !r.IsMetric() {
+			r.Swap(ctx, r.best)
+		}
+		r.offer()
+		r.Record.Count(1)
+		if idle++; r.cost < before {
+			idle = 0
+		}
+		if idle > 1 || before-r.cost < expansionGain*r.cost && cycle*labels*int64(len(r.best)) > smallExpansion {
+			break
+		}
+	}
+	return nil
+}

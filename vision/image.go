@@ -1,0 +1,116 @@
+// Package vision makes models for stereo and denoising from images, and images from labellings.
+//
+// A model has a variable for each pixel, row by row, and an edge between each pair of neighbours
+// in a row or column (Szeliski et al. 2008). Costs are in grey levels from 0 to 255, whatever the
+// depth of the image. They are whole numbers for 8-bit images.
+package vision
+
+import (
+	"image"
+	"image/color"
+	"math"
+)
+
+// raster holds samples in 257ths of a grey level, or in whole ones if all are.
+type raster struct {
+	width, height, channels int
+	samples                 []uint16 // by pixel, then channel
+	steps                   int      // in a grey level
+}
+
+// HasColour reports whether any pixel is not grey.
+func HasColour(img image.Image) bool {
+	box := img.Bounds()
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		for x := box.Min.X; x < box.Max.X; x++ {
+			if c := colourAt(img, x, y); c[0] != c[1] || c[1] != c[2] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsDeep reports whether the image has 16 bits a channel.
+func IsDeep(img image.Image) bool {
+	model := img.ColorModel()
+	return model == color.Gray16Model || model == color.RGBA64Model || model == color.NRGBA64Model
+}
+
+// rasterOf ignores alpha. With one channel it takes the luma.
+func rasterOf(img image.Image, channels int) *raster {
+	box := img.Bounds()
+	r := &raster{width: box.Dx(), height: box.Dy(), channels: channels, steps: 257, samples: make([]uint16, 0, channels*box.Dx()*box.Dy())}
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		for x := box.Min.X; x < box.Max.X; x++ {
+			if c := colourAt(img, x, y); channels == 1 {
+				r.samples = append(r.samples, uint16((19595*uint32(c[0])+38470*uint32(c[1])+7471*uint32(c[2])+1<<15)>>16))
+			} else {
+				r.samples = append(r.samples, c[:]...)
+			}
+		}
+	}
+	return r
+}
+
+func colourAt(img image.Image, x, y int) [3]uint16 {
+	widen := func(r, g, b uint8) [3]uint16 { return [3]uint16{257 * uint16(r), 257 * uint16(g), 257 * uint16(b)} }
+	switch img := img.(type) {
+	case *image.RGBA:
+		c := img.RGBAAt(x, y)
+		return widen(c.R, c.G, c.B)
+	case *image.Gray:
+		grey := img.GrayAt(x, y).Y
+		return widen(grey, grey, grey)
+	case *image.NRGBA:
+		c := img.NRGBAAt(x, y)
+		return widen(c.R, c.G, c.B)
+	case *image.YCbCr:
+		c := img.YCbCrAt(x, y)
+		return widen(color.YCbCrToRGB(c.Y, c.Cb, c.Cr))
+	}
+	switch c := img.At(x, y).(type) {
+	case color.NRGBA:
+		return widen(c.R, c.G, c.B)
+	case color.NRGBA64:
+		return [3]uint16{c.R, c.G, c.B}
+	default:
+		r, g, b, _ := c.RGBA()
+		return [3]uint16{uint16(r), uint16(g), uint16(b)}
+	}
+}
+
+// narrow turns the rasters to whole grey levels, if all their samples are.
+func narrow(rasters ...*raster) {
+	for _, r := range rasters {
+		for _, sample := range r.samples {
+			if sample%257 != 0 {
+				return
+			}
+		}
+	}
+	for _, r := range rasters {
+		for i := range r.samples {
+			r.samples[i] /= 257
+		}
+		r.steps = 1
+	}
+}
+
+// Picture returns the image whose grey levels are the labels times a scale. It has 16 bits if
+// asked, or if the scale is under 1.
+func Picture(labels []int, size image.Point, scale float64, deep bool) image.Image {
+	box := image.Rectangle{Max: size}
+	if deep || scale < 1 {
+		img := image.NewGray16(box)
+		for i, label := range labels {
+			img.SetGray16(i%size.X, i/size.X, color.Gray16{Y: uint16(min(math.MaxUint16, math.Round(257*scale*float64(label))))})
+		}
+		return img
+	}
+	img := image.NewGray(box)
+	for i, label := range labels {
+		img.Pix[i] = uint8(min(math.MaxUint8, math.Round(scale*float64(label))))
+	}
+	return img
+}
