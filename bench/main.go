@@ -2,7 +2,7 @@
 // tables of docs/benchmarks.md. It rescores every labelling and checks every
 // bound, and exits 1 if one of taut's is wrong.
 //
-//	go run ./bench [flags] proofs|frustrated|subproblems|ascent|dong|read|matching|planar|bpsp|lpqp|labellings ...
+//	go run ./bench [flags] proofs|frustrated|subproblems|ascent|dong|read|matching|planar|bpsp|lpqp|labellings|vision|pixels ...
 package main
 
 import (
@@ -26,6 +26,7 @@ type bench struct {
 	limit   time.Duration
 	repeats int
 	seeds   int
+	corpus  string
 	entries []corpus.Entry
 	dir     string // scratch space, where solvers run
 	taut    string
@@ -50,6 +51,7 @@ func run() (err error) {
 	tables := map[string]func() error{
 		"proofs": b.proofs, "frustrated": b.frustrated, "subproblems": b.subproblems, "ascent": b.ascent, "dong": b.dong, "read": b.read,
 		"matching": b.matching, "planar": b.planar, "bpsp": b.bpsp, "lpqp": b.lpqp, "labellings": b.labellings,
+		"vision": b.vision, "pixels": b.pixels,
 	}
 	if flag.NArg() == 0 || *dir == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return tables[name] == nil }) {
 		return fmt.Errorf("set %s, and name tables among %v", corpus.Variable, slices.Sorted(maps.Keys(tables)))
@@ -58,10 +60,10 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	if *dir, err = filepath.Abs(*dir); err != nil {
+	if b.corpus, err = filepath.Abs(*dir); err != nil {
 		return err
 	}
-	if b.entries, err = corpus.Benchmarks(*dir); err != nil {
+	if b.entries, err = corpus.Benchmarks(b.corpus); err != nil {
 		return err
 	}
 	b.entries = slices.DeleteFunc(b.entries, func(e corpus.Entry) bool { return !pattern.MatchString(e.Name) })

@@ -17,7 +17,7 @@ func collectEagerly(model *mrf.Model) {
 	const large, perPart = 64 << 20, 4096
 	field, _ := model.Field()
 	if os.Getenv("GOGC") == "" && (field != nil || taut.Memory(model) > max(large, perPart*int64(model.Variables()+model.Factors()))) {
-		debug.SetGCPercent(5)
+		debug.SetGCPercent(10)
 	}
 }
 

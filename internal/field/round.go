@@ -66,8 +66,10 @@ func (s *solver[T]) Cheapest(labels []int32) {
 	}
 }
 
-func (s *solver[T]) Cost(labels []int32) float64 {
-	return float64(s.total(context.Background(), false, func(_ int, run []int32) (sum int64) {
+func (s *solver[T]) Cost(labels []int32) float64 { return float64(s.wholeCost(labels)) / s.plan.scale }
+
+func (s *solver[T]) wholeCost(labels []int32) int64 {
+	return s.total(context.Background(), false, func(_ int, run []int32) (sum int64) {
 		for _, v := range run {
 			earlier, _ := s.Around(v)
 			for i := range earlier {
@@ -76,5 +78,5 @@ func (s *solver[T]) Cost(labels []int32) float64 {
 			sum += int64(s.Row(v)[labels[v]])
 		}
 		return sum
-	})) / s.plan.scale
+	})
 }

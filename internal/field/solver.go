@@ -18,10 +18,13 @@ type Solver interface {
 	// Round labels each variable given those before it.
 	Round(ctx context.Context, labels []int32)
 	// Keep is a sweep that also lists the labels that a labelling within the ceiling may have.
-	// It returns nil if there are more than most.
+	// It returns nil if there are more than most, beyond one for each variable.
 	Keep(ctx context.Context, ceiling float64, most int) (kept [][]int32)
 	// Polish is a sweep, and then expands each label over the variables that nearly prefer it.
 	Polish(ctx context.Context, labels []int32)
+	// Cut solves a submodular model of two labels by one minimum cut. It returns the bound, and what
+	// does the work of Keep. On any other model that is nil.
+	Cut(ctx context.Context, labels []int32) (bound float64, keep func(ceiling float64) [][]int32)
 
 	// Cost returns about the excess of a labelling.
 	Cost(labels []int32) float64
@@ -139,11 +142,11 @@ func (s *solver[T]) sweep(ctx context.Context, look func(worker int, v int32, be
 	if ctx.Err() != nil {
 		return 0
 	}
-	return numeric.Shave(numeric.Down(s.sum)/s.plan.scale, 4*numeric.Unit)
+	return s.bound()
 }
 
 func (s *solver[T]) Keep(ctx context.Context, ceiling float64, most int) [][]int32 {
-	room := int32(min(math.MaxInt32, math.Ceil(ceiling*s.plan.scale*(1+0x1p-48))-numeric.Down(s.sum)))
+	room := s.room(ceiling)
 	kept, all, counts := make([][]int32, s.plan.Variables), make([][]int32, len(s.blocks)), make([]int, len(s.blocks))
 	s.sweep(ctx, func(worker int, v int32, belief []T) {
 		if counts[worker] > most {
@@ -154,14 +157,28 @@ func (s *solver[T]) Keep(ctx context.Context, ceiling float64, most int) [][]int
 			labels = make([]int32, 0, 1<<16)
 		}
 		for label, cost := range belief {
-			if int32(cost)-least <= max(0, room) {
+			if int32(cost)-least <= room {
 				labels = append(labels, int32(label))
 			}
 		}
-		kept[v], all[worker], counts[worker] = slices.Clip(labels), labels[len(labels):], counts[worker]+len(labels)
+		kept[v], all[worker], counts[worker] = slices.Clip(labels), labels[len(labels):], counts[worker]+len(labels)-1
 	})
-	if ctx.Err() != nil || slices.Max(counts) > most {
+	spare := 0
+	for _, count := range counts {
+		spare += count
+	}
+	if ctx.Err() != nil || spare > most {
 		return nil
 	}
 	return kept
+}
+
+// bound converts the last sum.
+func (s *solver[T]) bound() float64 {
+	return numeric.Shave(numeric.Down(s.sum)/s.plan.scale, 4*numeric.Unit)
+}
+
+// room returns how far a labelling within the ceiling may be above the last sum.
+func (s *solver[T]) room(ceiling float64) int32 {
+	return int32(max(0, min(math.MaxInt32, math.Ceil(ceiling*s.plan.scale*(1+0x1p-48))-numeric.Down(s.sum))))
 }

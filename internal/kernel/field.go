@@ -69,10 +69,10 @@ type Field[T Whole] struct {
 	Ceiling float32
 }
 
-// Stride returns the length of a row. That is whole vectors if those waste little, or else whole
+// Stride returns the length of a row. That is whole vectors if one will do or they waste little, or else whole
 // 32-bit words.
 func Stride[T Whole](labels int) int {
-	if width := Width[T](labels); 7*width <= 8*labels {
+	if width := Width[T](labels); 7*width <= 8*labels || width == Width[T](1) {
 		return width
 	}
 	return labels + labels%int(4/unsafe.Sizeof(T(0)))

@@ -22,8 +22,9 @@ const (
 	fieldPatience, fieldStall = 64, 0.9
 	// Polishing is done in every round while it closes this part of the gap, and otherwise ever less often.
 	polishPays = 0.03
-	// What is left is small if it has one label to spare for this many variables.
-	smallRest = 4
+	// What is left is small if it has one label to spare for this many variables. While the gap is
+	// closing it must be tiny.
+	smallRest, tinyRest = 4, 64
 )
 
 // fieldRun is the state of a schedule on a field.
@@ -89,7 +90,7 @@ func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left flo
 		r.offer()
 	}
 	least := max(leastFieldSweeps, roundLabels/max(16, r.labels))
-	sweeps, nextReview, reviewedGap, nextPolish := 0, fieldPatience/2, math.Inf(1), fieldPatience/3
+	sweeps, nextReview, reviewedGap, nextPolish := 0, fieldPatience/8, math.Inf(1), fieldPatience/3
 	for !r.over(ctx) {
 		for end := sweeps + max(least, sweeps/fieldRoundShare); sweeps < end && !r.over(ctx); sweeps++ {
 			r.Record.Raise(r.Sweep(ctx))
@@ -105,7 +106,7 @@ func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left flo
 			}
 		}
 		if sweeps >= nextReview && !r.over(ctx) {
-			if left := r.Record.Gap() / reviewedGap; !(left < fieldStall) || !goOn(left) {
+			if left := r.Record.Gap() / reviewedGap; !(left < fieldStall) && sweeps >= fieldPatience || !goOn(left) {
 				return
 			}
 			nextReview, reviewedGap = 2*sweeps, r.Record.Gap()
@@ -138,19 +139,14 @@ func (job *Job) narrowField(ctx context.Context, plan *field.Plan) bool {
 		return false
 	}
 	var kept [][]int32
-	small := plan.Variables + plan.Variables/smallRest + 1<<12
-	r.ascend(ctx, true, func(left float64) bool {
-		if job.Record.WantsProof() && left > closing {
-			kept = r.Keep(ctx, job.Record.Ceiling(), small)
+	if bound, keep := r.Cut(ctx, r.rounded); keep != nil {
+		r.best = r.rounded
+		r.offer()
+		if job.Record.Raise(bound); !r.over(ctx) {
+			kept = keep(job.Record.Ceiling())
 		}
-		return kept == nil
-	})
-	if kept == nil && !r.over(ctx) {
-		most := math.MaxInt
-		if job.StopAtStall {
-			most = small
-		}
-		kept = r.Keep(ctx, job.Record.Ceiling(), most)
+	} else {
+		kept = r.narrow(ctx)
 	}
 	if kept == nil || r.over(ctx) {
 		return false
@@ -165,6 +161,28 @@ func (job *Job) narrowField(ctx context.Context, plan *field.Plan) bool {
 		job.Start = job.Record.Labels()
 	}
 	return true
+}
+
+// narrow ascends until the gap leaves few labels or it stalls, and returns those that are left, or nil.
+func (r *fieldRun) narrow(ctx context.Context) (kept [][]int32) {
+	keep := func(rest int) [][]int32 { return r.Keep(ctx, r.Record.Ceiling(), len(r.rounded)/rest+1<<8) }
+	r.ascend(ctx, true, func(left float64) bool {
+		switch {
+		case !r.Record.WantsProof():
+		case left > closing:
+			kept = keep(smallRest)
+		default:
+			kept = keep(tinyRest)
+		}
+		return kept == nil
+	})
+	switch {
+	case kept != nil || r.over(ctx):
+		return kept
+	case r.StopAtStall:
+		return keep(smallRest)
+	}
+	return r.Keep(ctx, r.Record.Ceiling(), math.MaxInt)
 }
 
 // restBytes estimates the memory of the problem over the kept labels, and of its state.

@@ -103,23 +103,10 @@ func (d *domains) fixByRoof(ctx context.Context) {
 		return
 	}
 	noise := int64(min(0x1p60, 0x1p-44*(total+math.Abs(s.Constant.Value()))/unit)) + 4*int64(d.Factors())
-	var reached []int32
-	reach := func(vertex int32) {
-		if v, label := vertex/2, vertex%2; len(d.kept[v]) == 2 {
-			d.kept[v], d.witness[v], d.dropped, reached = d.kept[v][label:][:1], label, d.dropped+1, append(reached, vertex)
+	for vertex, isFirm := range n.Firm(noise) {
+		if v, label := int32(vertex/2), int32(vertex%2); isFirm && n.FromSource(int32(vertex)) {
+			d.kept[v], d.witness[v], d.dropped = d.kept[v][label:][:1], label, d.dropped+1
 			d.replacements = append(d.replacements, problem.Replacement{Variable: v, Label: 1 - label, By: label})
-		}
-	}
-	for vertex, supply := range n.Supply {
-		if supply > noise {
-			reach(int32(vertex))
-		}
-	}
-	for head := 0; head < len(reached); head++ {
-		for _, arc := range n.Around(reached[head]) {
-			if n.Capacity[arc.Half] > noise {
-				reach(arc.Head)
-			}
 		}
 	}
 }

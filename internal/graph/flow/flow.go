@@ -52,12 +52,29 @@ func (n *Network[T]) Reset(vertices int) {
 	n.Edges, n.Capacity, n.Supply = n.Edges[:0], n.Capacity[:0], append(n.Supply[:0], make([]T, vertices)...)
 }
 
-// Around returns the arcs that leave a vertex, after [Network.Maximise].
-func (n *Network[T]) Around(v int32) []graph.Arc { return n.graph.Around(v) }
-
 // FromSource reports whether the source still reaches v. Those vertices make the least source
 // side of a minimum cut.
 func (n *Network[T]) FromSource(v int32) bool { return n.nodes[v].tree == source }
+
+// Firm marks the vertices that are on the same side in every cut within that much of the minimum.
+// A path with more room than that leads to each from the source, or from it to the sink.
+func (n *Network[T]) Firm(room T) []bool {
+	firm, reached := make([]bool, len(n.Supply)), make([]int32, 0, len(n.Supply))
+	for v, supply := range n.Supply {
+		if max(supply, -supply) > room {
+			firm[v], reached = true, append(reached, int32(v))
+		}
+	}
+	for head := 0; head < len(reached); head++ {
+		side := min(sink, n.nodes[reached[head]].tree)
+		for _, arc := range n.graph.Around(reached[head]) {
+			if !firm[arc.Head] && n.Capacity[arc.Half^side] > room {
+				firm[arc.Head], reached = true, append(reached, arc.Head)
+			}
+		}
+	}
+	return firm
+}
 
 // Maximise sends all the flow that it can, and leaves the residual capacities. It reports false
 // if ctx ended first.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/graph/flow"
 )
 
@@ -26,9 +27,10 @@ func TestTheFlowFillsTheCut(t *testing.T) {
 		if !n.Maximise(t.Context()) {
 			t.Fatal("interrupted")
 		}
+		g := graph.New(vertices, n.Edges)
 		for v := range vertices {
 			left := supply[v]
-			for _, arc := range n.Around(v) {
+			for _, arc := range g.Around(v) {
 				h := arc.Half
 				if left -= capacity[h] - n.Capacity[h]; n.Capacity[h] < 0 || n.Capacity[h]+n.Capacity[h^1] != capacity[h]+capacity[h^1] {
 					t.Fatalf("seed %d: half-edge %d is overfull", seed, h)
