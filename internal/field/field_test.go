@@ -67,7 +67,8 @@ func TestFormsAreRecognisedInPrintedTables(t *testing.T) {
 	for _, term := range []mrf.Term{mrf.Potts(), mrf.Linear(2.5), mrf.Linear(math.Inf(1)), mrf.Quadratic(7), mrf.Quadratic(math.Inf(1))} {
 		for _, flaw := range []float64{0, 0.01} {
 			b, table := mrf.NewBuilder(), make([]float64, labels*labels)
-			for b.AddVariable(labels); b.AddVariable(labels) < 20; {
+			for range 20 {
+				b.AddVariable(labels)
 			}
 			for v := range 19 {
 				for i := range table {

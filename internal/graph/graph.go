@@ -45,7 +45,8 @@ func New(vertices int32, edges []Edge) *Graph {
 
 // Reset is [New] in the memory of an old graph.
 func (g *Graph) Reset(vertices int32, edges []Edge) {
-	start := append(g.start[:0], make([]int32, vertices+2)...)
+	start := slices.Grow(g.start[:0], int(vertices)+2)[:vertices+2]
+	clear(start)
 	for _, e := range edges {
 		start[e[0]+2]++
 		start[e[1]+2]++
