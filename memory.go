@@ -55,12 +55,12 @@ func tableMemory(model *mrf.Model) int64 {
 }
 
 // spareMemory returns what the limit leaves over for growth.
-func (o *Options) spareMemory(model *mrf.Model) (int64, error) {
+func (o *Options) spareMemory(model *mrf.Model, splits bool) (int64, error) {
 	limit, estimate := o.MemoryLimit, Memory
 	if limit == 0 {
 		return method.Unlimited, nil
 	}
-	if o.Lists() || !methodNamed(o.Method).TakesFields() {
+	if splits || o.Part != nil || o.Lists() || !methodNamed(o.Method).TakesFields() {
 		estimate = tableMemory
 	}
 	needed := estimate(model)

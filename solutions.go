@@ -31,6 +31,8 @@ func (o *Options) checkList(name string) error {
 		return fmt.Errorf("solutions within %v of the optimum: that must be 0 or more", *o.Within)
 	case o.Lists() && name != Methods()[0]:
 		return fmt.Errorf("only the method %s lists solutions, not %s", Methods()[0], name)
+	case o.Lists() && o.Part != nil:
+		return errors.New("a list of solutions needs the whole model, and not a part")
 	case o.Lists() && o.Gap > 0:
 		return errors.New("a list of solutions starts from the optimum, so the gap must be 0")
 	}

@@ -52,6 +52,9 @@ type Options struct {
 	// Start is a labelling to begin from, or nil. The result is never worse.
 	// One that the model forbids serves as a hint.
 	Start []int
+	// Part, if not nil, is the only labellings to search; see [Split]. Start may lie outside it.
+	// The bound, and a proof, then say only that the part has nothing better.
+	Part Part
 	// Schedule overrides the course of a method.
 	Schedule Schedule
 	// LPQP is for the methods lpqp and lpqp-tree.
@@ -101,6 +104,11 @@ func methodNamed(name string) method.Method {
 // are too large for the memory limit. Any number of calls may run at once, on one
 // model or several.
 func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, error) {
+	return solve(ctx, model, options, nil)
+}
+
+// solve fills in the rest, unless that is nil.
+func solve(ctx context.Context, model *mrf.Model, options Options, rest *method.Rest) (Result, error) {
 	started := time.Now()
 	if model == nil {
 		return Result{}, errors.New("the model is nil")
@@ -113,7 +121,11 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 			return Result{}, fmt.Errorf("start labelling: %w", err)
 		}
 	}
-	spare, err := options.spareMemory(model)
+	kept, err := options.Part.kept(model)
+	if err != nil {
+		return Result{}, err
+	}
+	spare, err := options.spareMemory(model, rest != nil)
 	if err != nil {
 		return Result{}, err
 	}
@@ -137,7 +149,7 @@ func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, erro
 	}
 	var marginals [][]float64
 	job := method.Job{
-		Scale: scale, StopAtStall: options.StopAtStall, Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule), LPQP: options.LPQP.forJob(&marginals),
+		Kept: kept, Rest: rest, Scale: scale, StopAtStall: options.StopAtStall, Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule), LPQP: options.LPQP.forJob(&marginals),
 		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
 	}
 	if ctx.Err() == nil {

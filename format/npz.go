@@ -72,10 +72,12 @@ func (r *arrays) reserve(bytes float64) bool {
 	return r.err == nil
 }
 
-// directory reads a file where it lies, and anything else into memory first.
+// directory reads a plain file where it lies, and anything else into memory first.
 func (r *arrays) directory(input io.Reader, name string) (*zip.Reader, error) {
-	if file, ok := input.(*os.File); ok && compressionOf(name) == nil {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+	if file, ok := input.(*os.File); ok {
+		var magic [2]byte
+		_, _ = file.ReadAt(magic[:], 0) // a pipe leaves zeros
+		if info, err := file.Stat(); err == nil && string(magic[:]) == "PK" {
 			return zip.NewReader(file, info.Size())
 		}
 	}

@@ -2,11 +2,18 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/taut-mrf/taut"
 )
 
 // Exit codes.
@@ -34,21 +41,63 @@ func failed(err error) error {
 	return exit{exitBadInput, err}
 }
 
+func exitOf(status taut.Status) error {
+	switch status {
+	case taut.Infeasible:
+		return exit{code: exitInfeasible}
+	case taut.Unknown:
+		return exit{code: exitNoLabelling}
+	default:
+		return nil
+	}
+}
+
+// untilSignal returns a context that ends at Ctrl-C or SIGTERM.
+func untilSignal(command *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+}
+
+// terminal returns nil if w is not one.
+func terminal(w io.Writer) *os.File {
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return file
+	}
+	return nil
+}
+
 // Main runs the command with the given arguments and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "taut",
 		Short: "Find the best labelling of a Markov random field, and prove how good it is",
-		Example: `  taut solve model.uai -o model.MPE
-  taut stereo left.png right.png --labels 64 -o depth.png
-  taut compare model.uai --methods trws,bpsp-sep --plot bounds.svg
-  taut verify model.uai model.MPE
-  taut convert model.wcsp model.lp
-  taut generate dong --size 30 -o grid.LG`,
+		Long: `Find the best labelling of a Markov random field, and prove how good it is.
+
+Solve a model, for at most a minute   taut solve model.uai --time-limit 60 -o best.MPE
+List the 20 best designs              taut solve design.cfn.gz --solutions 20
+Find depth from two images            taut stereo left.png right.png --labels 64 -o depth.png
+Clean up an image                     taut denoise noisy.png -o clean.png
+Solve a folder of models              taut batch models/ -o results --time-limit 60
+Spread one model over a cluster       taut split hard.wcsp -o parts --parts 64
+Check another solver's answer         taut verify model.wcsp model.sol`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(solveCommand(), stereoCommand(), denoiseCommand(), compareCommand(), verifyCommand(), infoCommand(), convertCommand(), generateCommand())
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Solving:", solveCommand(), stereoCommand(), denoiseCommand())
+	group("Many models, or many machines:", batchCommand(), splitCommand(), mergeCommand())
+	group("Models and methods:", verifyCommand(), infoCommand(), convertCommand(), generateCommand(), compareCommand())
+	root.AddCommand(versionCommand())
+	root.SetVersionTemplate("taut {{.Version}}\n")
+	for _, command := range root.Commands() {
+		completeFlags(command)
+	}
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 	"time"
 
@@ -126,7 +123,7 @@ func (f *compareFlags) run(command *cobra.Command, inputs []inputFlags) error {
 	if err := checkReplaceable(f.plot.path); err != nil {
 		return err
 	}
-	ctx, release := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, release := untilSignal(command)
 	defer release()
 	context.AfterFunc(ctx, release) // a second signal ends a step that takes long
 	var (

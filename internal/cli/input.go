@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/taut-mrf/taut"
 	"github.com/taut-mrf/taut/format"
 )
 
@@ -35,7 +36,7 @@ type inputFlags struct {
 }
 
 func (in *inputFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar((*string)(&in.options.Format), "format", "", "read the model as `NAME`: uai, lg, wcsp, cfn, maxcut, qpbo, biqmac, qubo, coo, npz")
+	flags.StringVar((*string)(&in.options.Format), "format", "", "read the model as `NAME`: "+readFormats)
 	flags.StringVar(&in.evidence, "evidence", "", "read evidence from `FILE` instead of MODEL.evid")
 	flags.BoolVar(&in.noEvidence, "no-evidence", false, "ignore MODEL.evid")
 	flags.IntVar(&in.sample, "evidence-sample", 0, "use sample `N`, from 1, of an evidence file that has several")
@@ -98,6 +99,11 @@ type input struct {
 	*format.File
 	factors  int // in the file; one more follows for each observation
 	observed int
+	// For a part of a split: its labellings, the best of the root, and I/N.
+	part     taut.Part
+	start    []int
+	partName string
+	missing  []string // for a merge: the parts with no result
 	// errors returns the part of a labelling that is wrong, if the truth is known.
 	errors func(labels []int) float64
 }

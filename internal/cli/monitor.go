@@ -136,8 +136,8 @@ func (m *monitor) save(labels []int) error {
 }
 
 func (m *monitor) display() {
-	file, ok := m.stderr.(*os.File)
-	if m.flags.quiet || !ok || !term.IsTerminal(int(file.Fd())) {
+	file := terminal(m.stderr)
+	if m.flags.quiet || file == nil {
 		return
 	}
 	line := fmt.Sprintf("%.1fs reading", time.Since(m.started).Seconds())

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 )
 
 // replaceFile gives path what write writes, or leaves it as it was. It follows
@@ -80,13 +82,28 @@ func createDraft(path string) (draft *os.File, target string, err error) {
 		target = link
 	}
 	folder, _ := filepath.Split(target)
-	if draft, err = os.OpenFile(fmt.Sprintf("%s.taut-%x", folder, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	if draft, err = os.OpenFile(fmt.Sprintf("%s%s%x", folder, draftPrefix, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return nil, "", err
 	}
 	if info, err := os.Stat(target); err == nil {
 		_ = draft.Chmod(info.Mode().Perm()) // some file systems have no permissions
 	}
 	return draft, target, nil
+}
+
+const draftPrefix = ".taut-"
+
+// removeOldDrafts clears up after runs that were killed. A young draft may be another run's.
+func removeOldDrafts(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), draftPrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
+			_ = os.Remove(filepath.Join(folder, entry.Name())) // it does no harm if it stays
+		}
+	}
 }
 
 // cannotWrite words an error in terms of the user's path, not the draft's.

@@ -26,6 +26,8 @@ type solveReport struct {
 	StoppedBy  taut.Stop `json:"stopped_by"`
 	Method     string    `json:"method"`
 	Evidence   *string   `json:"evidence"`
+	Part       string    `json:"part,omitempty"`
+	Missing    []string  `json:"missing_parts,omitempty"`
 
 	Solutions []solutionReport `json:"solutions,omitzero"`
 }
@@ -70,6 +72,9 @@ func (f *solveFlags) report(w io.Writer, in *input, result taut.Result) error {
 		if report.userTerms = in.userTerms(result.Labels); in.errors != nil {
 			report.BadPixels = new(in.errors(result.Labels))
 		}
+	}
+	if in != nil {
+		report.Part, report.Missing = in.partName, in.missing
 	}
 	if !f.noLabels {
 		report.Labels = &result.Labels
@@ -124,6 +129,9 @@ func (in *inputFlags) heading(loaded *input) (s summary) {
 		return s
 	}
 	s.row("model", "%s (%s): %d variables, %d factors", in.model, loaded.Format, loaded.Model.Variables(), loaded.factors)
+	if loaded.partName != "" {
+		s.row("part", "%s; the status and the bound are for this part alone", loaded.partName)
+	}
 	if in.evidence != "" {
 		s.row("evidence", "%s: %d observed", in.evidence, loaded.observed)
 	}
@@ -192,6 +200,8 @@ func explain(in *input, result taut.Result) string {
 		return "proved; then the list reached the time limit"
 	case result.StoppedBy == taut.ListFull:
 		return "proved; then the list reached the most solutions, or the memory limit"
+	case result.StoppedBy == missingParts:
+		return "some parts have no result"
 	case result.StoppedBy == taut.GapReached:
 		return "reached the gap asked for"
 	case result.StoppedBy == taut.TimeLimit:

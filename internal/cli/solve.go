@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,6 +25,7 @@ type solveFlags struct {
 	within               float64
 	forests              string
 	json, quiet          bool
+	withParent           bool
 
 	// What differs between solve and the commands for images.
 	load     func() (*input, error)
@@ -58,11 +56,8 @@ is allowed, 4 if it stopped without one.`,
 			if err := f.check(command, args[0]); err != nil {
 				return err
 			}
-			f.load, f.encode = f.read, func(w io.Writer, in *input, labels []int) error {
-				if isNumPy(f.output) {
-					return format.WriteArray(w, labels, in.Shape)
-				}
-				return format.WriteLabels(w, labels)
+			if f.load, f.encode = f.read, f.writeLabels; isPart(args[0]) && f.options.Format == "" {
+				f.load = f.readPart
 			}
 			return f.run(command)
 		},
@@ -70,22 +65,36 @@ is allowed, 4 if it stopped without one.`,
 	flags := command.Flags()
 	flags.SortFlags = false
 	f.registerRun(flags)
-	flags.BoolVar(&f.solver.StopAtStall, "stop-at-stall", false, "auto: also stop once doubling the work gains little")
-	flags.IntVar(&f.solver.Solutions, "solutions", 0, "list the `M` best labellings")
-	flags.Float64Var(&f.within, "within", 0, "list all labellings whose energy is at most `D` above the optimum")
+	f.registerGoals(flags)
 	flags.StringVar(&f.start, "start", "", "start from the labelling in `FILE`")
 	flags.StringVarP(&f.output, "output", "o", "", "keep the best labelling in `FILE`, as a UAI result or as .npy")
 	f.register(flags)
 	registerSchedule(flags, &f.solver.Schedule)
 	flags.StringVar(&f.forests, "forests", "", "lpqp-tree: take the forests and their weights from `FILE.json`")
+	flags.BoolVar(&f.withParent, withParent, false, "")
+	flags.Lookup(withParent).Hidden = true
 	return command
+}
+
+// withParent is the flag that stops a solve once its stdin ends, so that it does not outlive a
+// batch or a Python program that is killed.
+const withParent = "with-parent"
+
+func (f *solveFlags) registerSolver(flags *pflag.FlagSet) {
+	flags.StringVar(&f.solver.Method, "method", taut.Methods()[0], "use the method `NAME`: "+strings.Join(taut.Methods(), ", "))
+	flags.Var(&f.limit, "time-limit", "stop after this wall time, reading included: 90, 1.5m, 500ms")
+	registerOptions(flags, &f.solver)
+}
+
+func (f *solveFlags) registerGoals(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.solver.StopAtStall, "stop-at-stall", false, "auto: also stop once doubling the work gains little")
+	flags.IntVar(&f.solver.Solutions, "solutions", 0, "list the `M` best labellings")
+	flags.Float64Var(&f.within, "within", 0, "list all labellings whose energy is at most `D` above the optimum")
 }
 
 // registerRun adds the flags for limits, progress and the report.
 func (f *solveFlags) registerRun(flags *pflag.FlagSet) {
-	flags.StringVar(&f.solver.Method, "method", taut.Methods()[0], "use the method `NAME`: "+strings.Join(taut.Methods(), ", "))
-	flags.Var(&f.limit, "time-limit", "stop after this wall time, reading included: 90, 1.5m, 500ms")
-	registerOptions(flags, &f.solver)
+	f.registerSolver(flags)
 	flags.StringVar(&f.trace, "trace", "", "log each improvement to `FILE.csv`")
 	f.plot.register(flags)
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
@@ -94,20 +103,31 @@ func (f *solveFlags) registerRun(flags *pflag.FlagSet) {
 
 func isNumPy(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
 
+func (f *solveFlags) writeLabels(w io.Writer, in *input, labels []int) error {
+	if isNumPy(f.output) {
+		return format.WriteArray(w, labels, in.Shape)
+	}
+	return format.WriteLabels(w, labels)
+}
+
 func (f *solveFlags) check(command *cobra.Command, model string) error {
 	if f.forests != "" {
 		f.solver.LPQP.Forests = []taut.Forest{} // until they are read
 	}
+	if err := errors.Join(f.checkGoals(command), f.resolve(command, model, f.start)); err != nil {
+		return err
+	}
+	return f.checkOutputs(command, model, f.evidence, f.forests)
+}
+
+func (f *solveFlags) checkGoals(command *cobra.Command) error {
 	if command.Flags().Changed("within") {
 		f.solver.Within = &f.within
 	}
 	if command.Flags().Changed("solutions") && f.solver.Solutions == 0 {
 		return errors.New("--solutions must be 1 or more")
 	}
-	if err := errors.Join(f.solver.Check(), f.resolve(command, model, f.start)); err != nil {
-		return err
-	}
-	return f.checkOutputs(command, model, f.evidence, f.forests)
+	return f.solver.Check()
 }
 
 // checkOutputs takes the files that are read, but for the start, which the output may replace.
@@ -126,8 +146,14 @@ const grace, listGrace = 50 * time.Millisecond, 2 * time.Second
 
 func (f *solveFlags) run(command *cobra.Command) error {
 	watch := newMonitor(f, command.ErrOrStderr())
-	ctx, release := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, release := untilSignal(command)
 	defer release()
+	if f.withParent {
+		go func() {
+			_, _ = io.Copy(io.Discard, command.InOrStdin())
+			release()
+		}()
+	}
 	if f.limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(f.limit))
@@ -177,14 +203,27 @@ func (f *solveFlags) run(command *cobra.Command) error {
 	if err := errors.Join(f.report(command.OutOrStdout(), model, end.result), saveErr, watch.plot(end.result)); err != nil {
 		return failed(err)
 	}
-	switch end.result.Status {
-	case taut.Infeasible:
-		return exit{code: exitInfeasible}
-	case taut.Unknown:
-		return exit{code: exitNoLabelling}
-	default:
-		return nil
+	return exitOf(end.result.Status)
+}
+
+// optionsFor reads the files that the options name.
+func (f *solveFlags) optionsFor(in *input) (options taut.Options, err error) {
+	options = f.solver
+	options.MemoryLimit, options.Part, options.Start = f.options.MemoryLimit, in.part, in.start
+	if f.forests != "" {
+		if options.LPQP.Forests, err = readForests(f.forests); err != nil {
+			return options, err
+		}
 	}
+	if f.start != "" {
+		if options.Start, err = f.readLabels(f.start, in); err != nil {
+			return options, err
+		}
+		if reason := f.whyForbidden(in, options.Start); reason != "" {
+			in.Warnings = append(in.Warnings, f.start+": the labelling is only a hint, since it is forbidden: "+reason)
+		}
+	}
+	return options, nil
 }
 
 func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Result, error) {
@@ -193,20 +232,9 @@ func (f *solveFlags) readAndSolve(ctx context.Context, watch *monitor) (taut.Res
 		return taut.Result{}, err
 	}
 	collectEagerly(in.Model)
-	options := f.solver
-	options.MemoryLimit = f.options.MemoryLimit
-	if f.forests != "" {
-		if options.LPQP.Forests, err = readForests(f.forests); err != nil {
-			return taut.Result{}, err
-		}
-	}
-	if f.start != "" {
-		if options.Start, err = f.readLabels(f.start, in); err != nil {
-			return taut.Result{}, err
-		}
-		if reason := f.whyForbidden(in, options.Start); reason != "" {
-			in.Warnings = append(in.Warnings, f.start+": the labelling is only a hint, since it is forbidden: "+reason)
-		}
+	options, err := f.optionsFor(in)
+	if err != nil {
+		return taut.Result{}, err
 	}
 	watch.begin(in)
 	options.Progress = watch.improved

@@ -57,8 +57,12 @@ func auto(ctx context.Context, job Job) error {
 	} else if !job.narrowField(ctx, plan) {
 		return nil
 	}
-	for r := beginAuto(ctx, job); !r.over(ctx) && !r.givesUp(); r.solveApart(ctx) {
+	r := beginAuto(ctx, job)
+	for ; !r.over(ctx) && !r.givesUp(); r.solveApart(ctx) {
 		r.takeTurn(ctx)
+	}
+	if job.Rest != nil {
+		*job.Rest = r.rest()
 	}
 	return nil
 }

@@ -117,6 +117,9 @@ func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left flo
 // fieldOf returns the model as a field, if that is the better way to sweep it.
 func (job *Job) fieldOf() *field.Plan {
 	model := job.Scale.Model()
+	if job.Kept != nil || job.Rest != nil {
+		return nil
+	}
 	if implicit, _ := model.Field(); implicit != nil {
 		return field.Of(job.Scale, 0).Plan()
 	}
@@ -204,6 +207,9 @@ const expansionGain, smallExpansion = 1e-3, 1 << 20
 // beyond the sum of the tables' minima.
 func expansion(ctx context.Context, job Job) error {
 	model := job.Scale.Model()
+	if job.Kept != nil {
+		return unsuited("it does not solve a part of a split")
+	}
 	for f := range model.Factors() {
 		if field, _ := model.Field(); field != nil {
 			break

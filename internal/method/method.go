@@ -27,6 +27,10 @@ type Job struct {
 	Seed    uint64
 	// SpareMemory is the bytes that it may use beyond one bare dual state.
 	SpareMemory int64
+	// Kept, if not nil, has the labels to search for each variable, or nil for all of them.
+	Kept [][]int32
+	// Rest, if not nil, gets what auto leaves in question.
+	Rest *Rest
 	// StopAtStall ends auto once doubling its work gains little.
 	StopAtStall bool
 	// Without is the rules that auto does not use.
@@ -141,6 +145,11 @@ func (m Method) Solve(ctx context.Context, job Job) error {
 func (m Method) TakesFields() bool { return m.traits&onFields != 0 }
 
 func (job *Job) makeProblem() {
+	if job.Kept != nil { // the best labelling may lie outside the problem, and so off its lattice
+		job.Problem = problem.Within(job.Scale, job.Kept)
+		job.Record.RoundBoundsTo(job.Scale.Lattice(problem.New(job.Scale)))
+		return
+	}
 	job.Problem = problem.New(job.Scale)
 	job.Record.RoundBoundsTo(job.Scale.Lattice(job.Problem))
 }

@@ -89,9 +89,13 @@ func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound f
 		if state == nil || branch.Bytes(state.Problem(), r.threads) > max(leastSearchBytes, r.spare()/2) {
 			return 4 * budget, 0
 		}
-		r.search, r.searchOf = branch.New(exact.Fix(ctx, state, r.ceiling(), budget/4), r.threads), state.Problem()
-		r.search.Memory, work = max(leastSearchBytes, r.spare()/4), state.Work()-r.state.Work()
-		r.searchGap = r.gap()
+		// Without its clusters the state may be no better a start, and the work so far would be lost.
+		fixed := exact.Fix(ctx, state, r.ceiling(), budget/4)
+		if r.search == nil || r.search.Ended() || fixed.Bound(0) > r.search.Bound() || 2*fixed.Entries() < r.searchOf.Entries() {
+			r.search, r.searchOf = branch.New(fixed, r.threads), state.Problem()
+			r.search.Memory = max(leastSearchBytes, r.spare()/4)
+		}
+		work, r.searchGap = state.Work()-r.state.Work(), r.gap()
 	}
 	before := r.search.Work()
 	for workPerStep*(r.search.Work()-before) < budget && !r.search.Ended() && !r.over(ctx) {

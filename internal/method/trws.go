@@ -8,7 +8,7 @@ import (
 
 // trws sweeps the whole local relaxation until its bound stalls.
 func trws(ctx context.Context, job Job) error {
-	if m := field.Implicit(job.Scale.Model()); m != nil {
+	if m := field.Implicit(job.Scale.Model()); m != nil && job.Kept == nil {
 		if r := beginField(&job, m.Plan()); r != nil {
 			r.ascend(ctx, false, func(float64) bool { return true })
 		}

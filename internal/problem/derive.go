@@ -26,6 +26,21 @@ func New(scale *Scale) *Problem {
 // NewWhole is [New], but has every allowed labelling.
 func NewWhole(scale *Scale) *Problem { return withAllowed(scale, allCounts(scale)) }
 
+// Within returns the problem over the kept labels of each of the model's variables; nil keeps all.
+func Within(scale *Scale, kept [][]int32) *Problem {
+	labels := allCounts(scale)
+	if slices.ContainsFunc(kept, func(labels []int32) bool { return labels == nil }) {
+		all := allLabels(labels)
+		for v, labels := range kept {
+			if labels != nil {
+				all[v] = labels
+			}
+		}
+		kept = all
+	}
+	return fromModel(scale, labels, kept)
+}
+
 func allCounts(scale *Scale) []int32 {
 	labels := make([]int32, scale.model.Variables())
 	for v := range labels {

@@ -2,11 +2,6 @@ package problem
 
 import "math"
 
-// Within returns the problem over the kept labels of each of the model's variables.
-func Within(scale *Scale, kept [][]int32) *Problem {
-	return fromModel(scale, allCounts(scale), kept)
-}
-
 // fieldTables gives the tables of a field's edges as the term times a weight. Edges with the same
 // weight share one.
 type fieldTables struct {

@@ -62,3 +62,24 @@ func (p *Problem) VariableFor(original int) (v int32, exists bool) {
 	}
 	return -1, exists
 }
+
+// Undecided returns the labels that each of the model's variables may have, ascending. For one
+// that others decide, that is nil.
+func (p *Problem) Undecided() [][]int {
+	labels := make([][]int, len(p.modelFixed))
+	for v, label := range p.modelFixed {
+		labels[v] = []int{label}
+	}
+	for _, stage := range p.substituted {
+		for _, sub := range stage.list {
+			labels[stage.modelVariable[sub.Variable]] = nil
+		}
+	}
+	for v, kept := range p.modelLabel {
+		labels[p.modelVariable[v]] = make([]int, len(kept))
+		for i, label := range kept {
+			labels[p.modelVariable[v]][i] = int(label)
+		}
+	}
+	return labels
+}

@@ -122,7 +122,7 @@ def run(model: File | dict[str, Any], options: Options, shape: tuple[int, ...] =
             flags["start"] = Path(folder, "start.npy")
         arguments = [f"--{name.replace('_', '-')}={_text(value)}" for name, value in flags.items()]
         code, output, errors, interrupted = _call(
-            [os.fspath(COMMAND), "solve", "--json", *arguments, "--", os.fspath(model)]
+            [os.fspath(COMMAND), "solve", "--json", "--with-parent", *arguments, "--", os.fspath(model)]
         )
     message = errors.replace(f"{Path(folder, 'model.npz')}: ", "").replace("taut: ", "").partition("\nRun '")[0].strip()
     answered = code in (0, 3, 4)
@@ -150,7 +150,7 @@ def _text(value: Any) -> str:
 def _call(arguments: list[str]) -> tuple[int, bytes, str, bool]:
     # Files, unlike pipes, lose nothing to an interrupted read.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=errors)
+        process = subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=output, stderr=errors)
         interrupted = False
         try:
             try:
@@ -162,7 +162,7 @@ def _call(arguments: list[str]) -> tuple[int, bytes, str, bool]:
                 process.wait()
         finally:
             process.kill()
-            process.wait()
+            process.communicate()
         output.seek(0)
         errors.seek(0)
         return process.returncode, output.read(), errors.read().decode(errors="replace"), interrupted

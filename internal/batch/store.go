@@ -1,0 +1,99 @@
+package batch
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Version is that of the stored results, and of the files of a split.
+const Version = 1
+
+// Failed is the status of a model that could not be solved.
+const Failed = "error"
+
+// Header says what a result is for. In its file it comes before the fields of the report.
+type Header struct {
+	Version  int      `json:"version"`
+	Model    string   `json:"model"`
+	Source   string   `json:"source"` // the model's path from the folder of results
+	Digest   string   `json:"model_sha256"`
+	Evidence string   `json:"evidence_sha256,omitempty"`
+	Options  []string `json:"options"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Result is what a summary needs of a stored result.
+type Result struct {
+	Header
+	Status     string      `json:"status"`
+	Error      string      `json:"error"`
+	Energy     json.Number `json:"energy"`
+	Bound      json.Number `json:"bound"`
+	Gap        json.Number `json:"gap"`
+	Objective  json.Number `json:"objective"`
+	Seconds    float64     `json:"seconds"`
+	Iterations int         `json:"iterations"`
+	StoppedBy  string      `json:"stopped_by"`
+}
+
+// Answers reports whether a stored result still holds for the same model and options.
+func (r *Result) Answers(h Header) bool {
+	return r != nil && r.Status != "" && r.Status != Failed && r.Digest == h.Digest && r.Evidence == h.Evidence && slices.Equal(r.Options, h.Options)
+}
+
+// Encode joins a header and a report, which is a JSON object.
+func Encode(h Header, report []byte) []byte {
+	text, _ := json.Marshal(h)
+	return slices.Concat(text[:len(text)-1], []byte(","), report[1:])
+}
+
+// Load returns nil for a file that is missing, or is no longer JSON. One that this version did not
+// write is an error, so that it is never replaced.
+func Load(path string) (*Result, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !json.Valid(text) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var r Result
+	switch err := json.Unmarshal(text, &r); {
+	case r.Version > Version:
+		return nil, fmt.Errorf("%s has the format version %d, and needs a later taut", path, r.Version)
+	case err != nil || r.Version < 1:
+		return nil, fmt.Errorf("%s is not a result of taut batch", path)
+	}
+	return &r, nil
+}
+
+// Place returns the file for a model's result in a folder, and what is there now. If another
+// model has its name, or has had it, the name also gets a hash of its source.
+func Place(folder string, m Model, h Header) (path string, stored *Result, err error) {
+	const longest = 200
+	name := filepath.Base(m.flatName())
+	if path = filepath.Join(folder, name+".json"); !m.clashes && len(name) <= longest {
+		if stored, err = Load(path); stored == nil || stored.Source == h.Source || stored.Digest == h.Digest && stored.Evidence == h.Evidence {
+			return path, stored, err
+		}
+	}
+	name = filepath.Base(m.Path)
+	path = filepath.Join(folder, fmt.Sprintf("%.48s-%.6x.json", name, sha256.Sum256([]byte(h.Source))))
+	stored, err = Load(path)
+	return path, stored, err
+}
+
+// Source returns the way from the folder to a model, which stays the same if both are moved together.
+func Source(folder, model string) string {
+	folder, _ = filepath.Abs(folder)
+	model, _ = filepath.Abs(model)
+	if relative, err := filepath.Rel(folder, model); err == nil {
+		model = relative
+	}
+	return filepath.ToSlash(model)
+}
