@@ -39,7 +39,7 @@ type codec struct {
 	format Format
 	suffix string
 	read   func(*reader) // nil if it is not read as text
-	// prepare checks that the format can hold the model, and returns what writes it.
+	// prepare checks that the format can hold the model, and returns what writes it. It may be nil.
 	prepare func(*writer) (emit func(), err error)
 }
 
@@ -54,7 +54,7 @@ func codecs() []codec {
 		{BiqMac, ".sparse", readBiqMac, prepareBiqMac},
 		{QUBO, ".qubo", readQUBO, prepareQUBO},
 		{COO, ".coo", readCOO, prepareCOO},
-		{NPZ, ".npz", nil, prepareNPZ},
+		{NPZ, ".npz", nil, nil},
 		{LP, ".lp", nil, prepareLP},
 	}
 }

@@ -185,7 +185,3 @@ func (r *arrays) labels(file []byte, of *File) (labels []int) {
 	r.fail(of.Model.Check(labels))
 	return labels
 }
-
-func prepareNPZ(*writer) (emit func(), err error) {
-	return nil, errors.New("a model from taut: it can be read, but not written")
-}

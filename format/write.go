@@ -20,6 +20,9 @@ func Write(output io.Writer, file *File, format Format) (notes []string, err err
 	if err != nil {
 		return nil, err
 	}
+	if c.prepare == nil {
+		return nil, fmt.Errorf("the %s format can be read, but not written", c.format)
+	}
 	w := &writer{out: bufio.NewWriter(output), format: c.format, model: file.Model, source: file, maximise: file.Maximise}
 	emit, err := c.prepare(w)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 // Limits on a field.
 const (
 	MaxFieldLabels = 1 << 14
-	MaxFieldCost   = 1e100 // of a finite cost or a weight, without sign
+	MaxFieldCost   = 1e70 // of a finite cost or a weight, without sign
 )
 
 // Field describes a pairwise model whose variables all have the same labels, and whose edges
@@ -78,10 +78,17 @@ func (f *Field) RowCount() int {
 
 // Weigh returns a cost times an edge's weight. What is forbidden stays so.
 func (f *Field) Weigh(edge int, cost float64) float64 {
-	if f.Weight == nil || cost > math.MaxFloat64 {
+	if f.Weight == nil {
 		return cost
 	}
-	return float64(f.Weight(edge) * cost)
+	return weighted(f.Weight(edge), cost)
+}
+
+func weighted(weight, cost float64) float64 {
+	if cost > math.MaxFloat64 {
+		return cost
+	}
+	return float64(weight * cost)
 }
 
 // field is a Field that has been checked.
@@ -230,6 +237,21 @@ func (f *field) costs(costs []float64, factor, first int) []float64 {
 		costs[i] = f.Weigh(factor-f.Variables, f.termAt(first+i))
 	}
 	return costs
+}
+
+func (f *field) eachCost(labels []int, visit func(cost, least float64)) {
+	costs, cheapest, dearest := make([]float64, 1), f.termAt(f.cheapest), f.termAt(f.dearest)
+	for v, label := range labels {
+		cost := f.costs(costs, v, label)[0]
+		if lowest := f.lowestEntry(v); lowest != label {
+			f.costs(costs, v, lowest)
+		}
+		visit(cost, costs[0])
+	}
+	for e, ends := range f.Edges {
+		weight, term := f.Weigh(e, 1), f.Term.Cost(labels[ends[0]], labels[ends[1]], f.Labels)
+		visit(weighted(weight, term), min(weighted(weight, cheapest), weighted(weight, dearest)))
+	}
 }
 
 // given returns the field in which labels that contradict the evidence are forbidden.

@@ -167,27 +167,22 @@ func (m *Model) Energy(labels []int) float64 {
 		return m.Real(m.ExactEnergy(labels))
 	}
 	var sum numeric.Sum
-	m.EachCost(labels, sum.Add)
+	m.EachCost(labels, func(cost, _ float64) { sum.Add(cost) })
 	if sum.Value() >= m.limit {
 		return math.Inf(1)
 	}
 	return sum.Value()
 }
 
-// EachCost calls visit with the cost that each factor has for a labelling, in their order.
-func (m *Model) EachCost(labels []int, visit func(cost float64)) {
-	f, cost := m.field, make([]float64, 1)
-	if f == nil {
-		for factor := range m.tableOf {
-			visit(m.TableOf(factor).Cost(m.Entry(factor, labels)))
-		}
+// EachCost calls visit with the cost that each factor has for a labelling, and the least that it may have.
+func (m *Model) EachCost(labels []int, visit func(cost, least float64)) {
+	if m.field != nil {
+		m.field.eachCost(labels, visit)
 		return
 	}
-	for v, label := range labels {
-		visit(f.costs(cost, v, label)[0])
-	}
-	for e, ends := range f.Edges {
-		visit(f.Weigh(e, f.Term.Cost(labels[ends[0]], labels[ends[1]], f.Labels)))
+	for f := range m.tableOf {
+		table := m.TableOf(f)
+		visit(table.Cost(m.Entry(f, labels)), table.Cost(table.Lowest()))
 	}
 }
 

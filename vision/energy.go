@@ -50,7 +50,7 @@ func (e *Energy) field(r *raster, labels int) mrf.Field {
 		return f
 	}
 	isFlat, weights := make([]uint8, len(f.Edges)), [2]float64{lambda, lambda * e.EdgeFactor}
-	threshold := e.EdgeThreshold * float64(r.steps)
+	threshold := e.EdgeThreshold * r.steps
 	for i, ends := range f.Edges {
 		squares := 0.0
 		for c := range r.channels {

@@ -12,7 +12,7 @@ import (
 
 // The noise goes, and the edge stays.
 func ExampleDenoise() {
-	noisy := &image.Gray{Pix: []uint8{52, 47, 54, 49, 203, 196, 202, 197}, Stride: 8, Rect: image.Rect(0, 0, 8, 1)}
+	noisy := &image.Gray{Pix: []uint8{52, 47, 54, 49, 103, 96, 102, 97}, Stride: 8, Rect: image.Rect(0, 0, 8, 1)}
 	model, err := vision.Denoise(noisy, nil, 256, vision.DenoiseEnergy(8, 256))
 	if err != nil {
 		log.Fatal(err)
@@ -22,5 +22,5 @@ func ExampleDenoise() {
 		log.Fatal(err)
 	}
 	fmt.Println(result.Status, result.Labels)
-	// Output: optimal [52 52 52 52 198 198 198 198]
+	// Output: optimal [52 52 52 52 98 98 98 98]
 }

@@ -9,13 +9,33 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"math/bits"
+	"slices"
 )
 
-// raster holds samples in 257ths of a grey level, or in whole ones if all are.
+// raster holds 16-bit samples, or whole grey levels if all are.
 type raster struct {
 	width, height, channels int
 	samples                 []uint16 // by pixel, then channel
-	steps                   int      // in a grey level
+	steps                   float64  // in a grey level
+}
+
+// White returns the sample that stands for white in some images' own units. Cameras store 10, 12 or
+// 14 bits in a 16-bit file, so for those it is the least such range that holds them.
+func White(images ...image.Image) float64 {
+	largest, isWidened := uint16(0), true
+	for _, img := range images {
+		if !IsDeep(img) {
+			return math.MaxUint8
+		}
+		for _, sample := range rasterOf(img, 3).samples {
+			largest, isWidened = max(largest, sample), isWidened && sample%257 == 0
+		}
+	}
+	if isWidened {
+		return math.MaxUint16
+	}
+	return float64(int(1)<<(max(8, bits.Len16(largest)+1)&^1) - 1)
 }
 
 // HasColour reports whether any pixel is not grey.
@@ -80,12 +100,19 @@ func colourAt(img image.Image, x, y int) [3]uint16 {
 	}
 }
 
-// narrow turns the rasters to whole grey levels, if all their samples are.
-func narrow(rasters ...*raster) {
+// rastersOf returns those of some images in one unit.
+func rastersOf(channels int, images ...image.Image) (rasters []*raster) {
+	white := White(images...)
+	for _, img := range images {
+		r := rasterOf(img, channels)
+		if rasters = append(rasters, r); !slices.ContainsFunc(images, func(img image.Image) bool { return !IsDeep(img) }) {
+			r.steps = white / math.MaxUint8
+		}
+	}
 	for _, r := range rasters {
 		for _, sample := range r.samples {
-			if sample%257 != 0 {
-				return
+			if sample%257 != 0 || r.steps != 257 {
+				return rasters
 			}
 		}
 	}
@@ -95,16 +122,16 @@ func narrow(rasters ...*raster) {
 		}
 		r.steps = 1
 	}
+	return rasters
 }
 
-// Picture returns the image whose grey levels are the labels times a scale. It has 16 bits if
-// asked, or if the scale is under 1.
+// Picture returns the image of 8 or 16 bits whose samples are the labels times a scale.
 func Picture(labels []int, size image.Point, scale float64, deep bool) image.Image {
 	box := image.Rectangle{Max: size}
-	if deep || scale < 1 {
+	if deep {
 		img := image.NewGray16(box)
 		for i, label := range labels {
-			img.SetGray16(i%size.X, i/size.X, color.Gray16{Y: uint16(min(math.MaxUint16, math.Round(257*scale*float64(label))))})
+			img.SetGray16(i%size.X, i/size.X, color.Gray16{Y: uint16(min(math.MaxUint16, math.Round(scale*float64(label))))})
 		}
 		return img
 	}

@@ -36,7 +36,7 @@ func spansOf[T uint8 | uint16](r *raster) []span[T] {
 
 // matchCosts uses the difference of Birchfield and Tomasi (1998) in each channel.
 func matchCosts[T uint8 | uint16](l, r *raster, e Energy) func(costs []float64, pixel, first int) {
-	lefts, rights, width, steps := spansOf[T](l), spansOf[T](r), l.width, math.Pow(float64(l.steps), float64(e.DataPower))
+	lefts, rights, width, steps := spansOf[T](l), spansOf[T](r), l.width, math.Pow(l.steps, float64(e.DataPower))
 	return func(costs []float64, pixel, first int) {
 		own, inside := &lefts[pixel], max(0, min(len(costs), pixel%width+1-first))
 		for i := range costs[:inside] {
@@ -70,8 +70,8 @@ func Stereo(left, right image.Image, labels int, e Energy) (*mrf.Model, error) {
 	if !HasColour(left) || !HasColour(right) {
 		channels = 1
 	}
-	l, r := rasterOf(left, channels), rasterOf(right, channels)
-	narrow(l, r)
+	pair := rastersOf(channels, left, right)
+	l, r := pair[0], pair[1]
 	f := e.field(l, labels)
 	if l.steps == 1 {
 		f.Unary = matchCosts[uint8](l, r, e)

@@ -111,3 +111,30 @@ func TestMiddleburyEnergies(t *testing.T) {
 		}
 	}
 }
+
+func TestMasksAsPeopleDrawThem(t *testing.T) {
+	black, white, none := color.NRGBA{A: 255}, color.NRGBA{255, 255, 255, 255}, color.NRGBA{}
+	for _, c := range []struct {
+		known, hole color.NRGBA
+		lossy       bool
+	}{{white, black, false}, {color.NRGBA{0, 0, 1, 255}, black, false}, {none, black, false}, {white, none, false}, {white, color.NRGBA{9, 9, 9, 255}, true}} {
+		drawn := image.NewNRGBA(image.Rect(3, 3, 5, 4))
+		drawn.Set(3, 3, c.known)
+		drawn.Set(4, 3, c.hole)
+		if mask, err := vision.Known(drawn, c.lossy); err != nil || mask.Pix[0] == 0 || mask.Pix[1] != 0 {
+			t.Errorf("%v gives %v, %v", c, mask, err)
+		}
+	}
+	if _, err := vision.Known(image.NewGray(image.Rect(0, 0, 2, 2)), false); err == nil {
+		t.Error("a black mask is accepted")
+	}
+}
+
+func TestWhiteFollowsTheCamerasDepth(t *testing.T) {
+	for brightest, want := range map[uint16]float64{200: 255, 1000: 1023, 2000: 4095, 4095: 4095, 9000: 16383, 20000: 65535, 3 * 257: 65535} {
+		img := image.NewGray16(image.Rect(0, 0, 2, 1))
+		if img.SetGray16(0, 0, color.Gray16{Y: brightest}); vision.White(img) != want {
+			t.Errorf("with %d, white is %v, want %v", brightest, vision.White(img), want)
+		}
+	}
+}

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"fmt"
 	"image"
+	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,9 +14,10 @@ import (
 
 func denoiseCommand() *cobra.Command {
 	var (
-		f    imageFlags
-		mask string
-		deep bool
+		f     imageFlags
+		mask  string
+		deep  bool
+		white float64
 	)
 	command := &cobra.Command{
 		Use:     "denoise IN -o OUT",
@@ -28,23 +32,37 @@ func denoiseCommand() *cobra.Command {
 	flags.StringVar(&mask, "mask", "", "pixels are unknown where the image `M` is black")
 	flags.IntVar(&f.labels, "labels", 256, "use `K` grey levels")
 	f.register(command, vision.DenoiseEnergy(0, 256))
+	flags.Lookup("smooth-cap").DefValue = "K/4 if it is linear, else inf"
 	flags.Lookup("lambda").Usage += " (default 1.5 times the noise that is measured)"
 	f.build = func(images []image.Image) (*input, error) {
+		if mask != "" {
+			var err error
+			if images[1], err = vision.Known(images[1], f.kinds[1] == "jpeg"); err != nil {
+				return nil, fmt.Errorf("%s: %w", mask, err)
+			}
+		}
 		if !flags.Changed("lambda") {
 			f.energy.Lambda = vision.DenoiseEnergy(vision.Noise(images[0], images[1]), f.labels).Lambda
 		}
 		model, err := vision.Denoise(images[0], images[1], f.labels, f.energy)
 		in := &input{File: &format.File{Model: model, Format: "denoise"}}
-		if deep = vision.IsDeep(images[0]); vision.HasColour(images[0]) {
+		if deep, white = vision.IsDeep(images[0]), vision.White(images[0]); vision.HasColour(images[0]) {
 			in.Warnings = []string{f.paths[0] + " has colour, but the result is grey"}
 		}
 		return in, err
 	}
 	f.picture = func(labels []int, size image.Point) image.Image {
-		return vision.Picture(labels, size, vision.GreyStep(f.labels), deep)
+		if !deep && f.labels > 1+math.MaxUint8 {
+			return vision.Picture(labels, size, math.MaxUint16/float64(f.labels-1), true)
+		}
+		return vision.Picture(labels, size, white/float64(f.labels-1), deep)
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
-		f.paths = []string{args[0], mask}
+		if f.paths = []string{args[0], mask}; !flags.Changed("smooth-cap") {
+			if f.energy.Smooth.Cap = math.Inf(1); strings.EqualFold(f.smooth, "linear") {
+				f.energy.Smooth.Cap = vision.DenoiseEnergy(0, f.labels).Smooth.Cap
+			}
+		}
 		return f.run(command)
 	}
 	return command

@@ -15,8 +15,11 @@ import (
 // large tables. They hold no pointers, so collecting often costs next to nothing.
 func collectEagerly(model *mrf.Model) {
 	const large, perPart = 64 << 20, 4096
-	field, _ := model.Field()
-	if os.Getenv("GOGC") == "" && (field != nil || taut.Memory(model) > max(large, perPart*int64(model.Variables()+model.Factors()))) {
+	switch field, _ := model.Field(); {
+	case os.Getenv("GOGC") != "":
+	case field != nil:
+		debug.SetGCPercent(5)
+	case taut.Memory(model) > max(large, perPart*int64(model.Variables()+model.Factors())):
 		debug.SetGCPercent(10)
 	}
 }

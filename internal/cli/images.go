@@ -35,13 +35,14 @@ type imageFlags struct {
 	energy       vision.Energy
 	data, smooth string
 	paths        []string // of the images; "" for one that is not given
+	kinds        []string // png or jpeg, once they are read
 	build        func(images []image.Image) (*input, error)
 	picture      func(labels []int, size image.Point) image.Image
 }
 
 func (f *imageFlags) register(command *cobra.Command, defaults vision.Energy) {
 	flags := command.Flags()
-	f.solver.Gap, f.solver.StopAtStall, f.noLabels, f.energy = 0.001, true, true, defaults
+	f.solver.Gap, f.noLabels, f.energy = 0.001, true, defaults
 	flags.StringVar(&f.data, "data", []string{"abs", "square"}[defaults.DataPower-1], "the data term is the `abs|square` difference")
 	flags.Float64Var(&f.energy.DataCap, "data-cap", defaults.DataCap, "cap the data term at `C`, or inf")
 	flags.StringVar(&f.smooth, "smooth", "linear", "the smoothness term is `potts|linear|quadratic`")
@@ -50,6 +51,7 @@ func (f *imageFlags) register(command *cobra.Command, defaults vision.Energy) {
 	flags.Float64Var(&f.energy.EdgeThreshold, "edge-threshold", defaults.EdgeThreshold, "neighbours are alike if they differ by less than `G`")
 	flags.Float64Var(&f.energy.EdgeFactor, "edge-factor", defaults.EdgeFactor, "weigh those `P` times as much; 1 turns that off")
 	f.registerRun(flags)
+	flags.BoolVar(&f.solver.StopAtStall, "stop-at-stall", false, "stop once doubling the work gains little (default true, but for --gap 0)")
 	f.registerMemory(flags)
 	flags.IntVar(&f.solver.Schedule.Iterations, "iterations", 0, "stop after `N` sweeps")
 }
@@ -57,9 +59,7 @@ func (f *imageFlags) register(command *cobra.Command, defaults vision.Energy) {
 func (f *imageFlags) check(command *cobra.Command) error {
 	switch f.energy.DataPower = map[string]int{"abs": 1, "square": 2}[strings.ToLower(f.data)]; strings.ToLower(f.smooth) {
 	case "potts":
-		if f.energy.Smooth.Cap = min(1, f.energy.Smooth.Cap); command.Flags().Changed("smooth-cap") && f.energy.Smooth.Cap < 1 {
-			return errors.New("--smooth potts costs 1, so --smooth-cap cannot be less")
-		}
+		f.energy.Smooth.Cap = min(1, f.energy.Smooth.Cap)
 	case "linear":
 	case "quadratic":
 		f.energy.Smooth.Power = 2
@@ -74,7 +74,9 @@ func (f *imageFlags) check(command *cobra.Command) error {
 	case !isNumPy(f.output) && !strings.EqualFold(filepath.Ext(f.output), ".png") && !isStream(f.output):
 		return errors.New("-o must name a .png or .npy file")
 	}
-	f.limitMemory()
+	if f.limitMemory(); !command.Flags().Changed("stop-at-stall") {
+		f.solver.StopAtStall = f.solver.Gap > 0
+	}
 	return errors.Join(f.energy.Check(), f.solver.Check(), f.checkOutputs(command, f.paths...))
 }
 
@@ -96,9 +98,10 @@ func (f *imageFlags) run(command *cobra.Command) error {
 
 func (f *imageFlags) loadImages() (*input, error) {
 	images, failures := make([]image.Image, len(f.paths)), make([]error, len(f.paths))
+	f.kinds = make([]string, len(f.paths))
 	parallel.For(cmp.Or(f.solver.Threads, len(images)), len(images), func(_, i int) {
 		if f.paths[i] != "" {
-			images[i], failures[i] = f.readImage(f.paths[i])
+			images[i], f.kinds[i], failures[i] = f.readImage(f.paths[i])
 		}
 	})
 	if err := cmp.Or(failures...); err != nil {
@@ -118,17 +121,17 @@ func (f *imageFlags) loadImages() (*input, error) {
 }
 
 // readImage checks the size before it decodes. A photograph is turned upright, as viewers show it.
-func (f *imageFlags) readImage(path string) (image.Image, error) {
+func (f *imageFlags) readImage(path string) (image.Image, string, error) {
 	file, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	config, kind, err := image.DecodeConfig(bytes.NewReader(file))
 	if kind != "png" && kind != "jpeg" {
-		return nil, fmt.Errorf("%s is not a PNG or JPEG image", path)
+		return nil, "", fmt.Errorf("%s is not a PNG or JPEG image", path)
 	}
 	if needed := field.LeastBytes(int64(config.Width)*int64(config.Height), f.labels); needed > float64(f.options.MemoryLimit) {
-		return nil, fmt.Errorf("%s: %d×%d pixels with %d labels need at least %s, but the memory limit is %s",
+		return nil, "", fmt.Errorf("%s: %d×%d pixels with %d labels need at least %s, but the memory limit is %s",
 			path, config.Width, config.Height, f.labels, humanize.IBytes(uint64(min(needed, 1<<63))), humanize.IBytes(uint64(f.options.MemoryLimit)))
 	}
 	var img image.Image
@@ -136,7 +139,7 @@ func (f *imageFlags) readImage(path string) (image.Image, error) {
 		img, err = imaging.Decode(bytes.NewReader(file), imaging.AutoOrientation(kind == "jpeg"))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
+		return nil, "", fmt.Errorf("%s cannot be read: %w", path, err)
 	}
-	return img, nil
+	return img, kind, nil
 }

@@ -48,15 +48,21 @@ images, --data-cap defaults to 10 and --lambda to 2.
 		model, err := vision.Stereo(images[0], images[1], f.labels, f.energy)
 		in := &input{File: &format.File{Model: model, Format: "stereo"}}
 		if truth != "" {
-			in.errors = vision.BadPixels(images[2], scale)
+			if in.errors = vision.BadPixels(images[2], scale); !flags.Changed("truth-scale") {
+				in.Warnings = []string{"without --truth-scale, the grey levels of " + truth + " count as disparities"}
+			}
 		}
 		return in, err
 	}
 	f.picture = func(labels []int, size image.Point) image.Image {
-		if flags.Changed("truth-scale") && scale*float64(f.labels-1) <= math.MaxUint8 {
+		switch last := float64(f.labels - 1); {
+		case flags.Changed("truth-scale") && scale >= 1 && scale*last <= math.MaxUint8:
 			return vision.Picture(labels, size, scale, false)
+		case last > math.MaxUint8:
+			return vision.Picture(labels, size, math.MaxUint16/last, true)
+		default:
+			return vision.Picture(labels, size, math.MaxUint8/last, false)
 		}
-		return vision.Picture(labels, size, vision.GreyStep(f.labels), false)
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if !(scale > 0) || math.IsInf(scale, 1) {

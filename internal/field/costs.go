@@ -14,12 +14,16 @@ import (
 // 16 bits do if the costs are whole, and leave room for this many steps within each 1.
 const narrowSteps = 8
 
+// A pair costs at most this many times what is typical.
+const hugeCost = 4096
+
 // Plan says how a model's costs become whole numbers.
 type Plan struct {
 	*Model
 	narrow bool
 	scale  float64 // a power of 2
-	never  float64 // what a forbidden pair costs
+	never  float64 // the most that a pair costs, and so what a forbidden one does
+	capped bool    // some finite cost is above that
 }
 
 // Plan chooses the narrowest type and the finest scale that hold the model.
@@ -28,11 +32,14 @@ func (m *Model) Plan() *Plan {
 	steepest := 0.0
 	for e := range m.Edges {
 		i, weight := m.shapeOf(e)
-		p.never, steepest = max(p.never, weight*m.shapes[i].largest), max(steepest, weight*m.shapes[i].height*min(1, m.shapes[i].limit))
+		p.never, steepest = max(p.never, weight*m.shapes[i].largest), max(steepest, weight*m.shapes[i].step)
 	}
-	if m.Forbids() {
+	// A few costs that stand for "never" must not leave the rest with no digits.
+	most := hugeCost * m.typicalCost()
+	if p.capped = p.never > most; m.Forbids() {
 		p.never = 4 * cmp.Or(max(p.never, m.widestRow()), 1)
 	}
+	p.never, steepest = min(p.never, most), min(steepest, most)
 	// A variable's stake is the most that its edges may cost.
 	stakes, stake, unit := make([]float32, m.Variables), 0.0, cmp.Or(p.never, 1)
 	for e, ends := range m.Edges {
@@ -88,7 +95,40 @@ func (p *Plan) largestOn(edge int) float64 {
 	if p.shapes[i].forbids {
 		return p.never
 	}
-	return weight * p.shapes[i].largest
+	return min(p.never, weight*p.shapes[i].largest)
+}
+
+// typicalCost is the larger of the medians, in a sample, of the unary costs and of each edge's least step.
+func (m *Model) typicalCost() float64 {
+	const samples = 101
+	median := func(costs []float64) float64 {
+		costs = slices.DeleteFunc(costs, func(cost float64) bool { return !(cost > 0) || math.IsInf(cost, 1) })
+		if slices.Sort(costs); len(costs) == 0 {
+			return 0
+		}
+		return costs[(len(costs)-1)/2]
+	}
+	var unary, steps []float64
+	for i, row := 0, make([]float64, m.Labels); i < min(samples, m.rows); i++ {
+		m.Unary(row, i*m.rows/min(samples, m.rows), 0)
+		least := slices.Min(row)
+		for label := 0; label < len(row); label += 1 + len(row)/32 {
+			unary = append(unary, row[label]-least)
+		}
+	}
+	for i := range min(samples, len(m.Edges)) {
+		shape, weight := m.shapeOf(i * len(m.Edges) / min(samples, len(m.Edges)))
+		steps = append(steps, weight*m.shapes[shape].step)
+	}
+	return cmp.Or(max(median(unary), median(steps)), math.Inf(1))
+}
+
+// InWhole converts an excess to the whole costs' units.
+func (p *Plan) InWhole(excess float64) float64 { return excess * p.scale }
+
+// Hides reports whether the whole costs may be so far below the true ones as to account for a gap.
+func (p *Plan) Hides(gap float64) bool {
+	return p.capped || (!p.whole || p.scale < 1) && float64(p.Variables+len(p.Edges)) > gap*p.scale/4
 }
 
 // widestRow returns the largest finite difference within a row.
@@ -135,7 +175,7 @@ func formCosts[T kernel.Whole](f *kernel.Field[T], p *Plan) func(arc *kernel.Arc
 	return func(arc *kernel.Arc, h graph.Half) {
 		i, weight := p.shapeOf(int(h.Edge()))
 		height := weight * p.shapes[i].height * scale
-		limit := math.Floor(height * p.shapes[i].limit)
+		limit := math.Floor(min(height*p.shapes[i].limit, p.never*scale))
 		slope := min(limit, math.Floor(height))
 		// Rounding the slope must not leave distances past the reach under the cap.
 		arc.Slope, arc.Cap = int32(slope), int32(min(limit, slope*beyond))
@@ -145,18 +185,21 @@ func formCosts[T kernel.Whole](f *kernel.Field[T], p *Plan) func(arc *kernel.Arc
 // tableCosts is formCosts with tables, whose finite entries run from 0 to 1. Each has its transpose
 // next to it. Weights allow for the roundings of float32.
 func tableCosts[T kernel.Whole](f *kernel.Field[T], p *Plan) func(arc *kernel.Arc, h graph.Half) {
-	const forbidden, leastWeight = 1e20, 1e-10
+	const forbidden, leastWeight, mostWeight = 1e20, 1e-10, 1e38
 	width, scale := kernel.Width[T](p.Labels), p.scale*(1-0x1p-21)
 	f.Tables, f.Ceiling = make([]float32, 2*len(p.shapes)*p.Labels*width), float32(p.never*scale)
 	for i, s := range p.shapes {
 		for entry, cost := range s.table {
 			a, b, part := entry/p.Labels, entry%p.Labels, float32(min(forbidden, cost/cmp.Or(s.largest, 1)))
+			if part < 1e-37 { // where it could be rounded up by more
+				part = 0
+			}
 			f.Tables[(2*i*p.Labels+a)*width+b], f.Tables[((2*i+1)*p.Labels+b)*width+a] = part, part
 		}
 	}
 	return func(arc *kernel.Arc, h graph.Half) {
 		i, weight := p.shapeOf(int(h.Edge()))
-		arc.Slope, arc.Cap = int32(math.Float32bits(float32(max(leastWeight, weight*p.shapes[i].largest*scale)))), int32(2*i)+int32(h&1)
+		arc.Slope, arc.Cap = int32(math.Float32bits(float32(max(leastWeight, min(mostWeight, weight*p.shapes[i].largest*scale))))), int32(2*i)+int32(h&1)
 	}
 }
 

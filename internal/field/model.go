@@ -5,6 +5,7 @@
 package field
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -19,7 +20,8 @@ type Model struct {
 	mrf.Field // its term is unused, and each row has a constant to be taken off
 
 	rows   int
-	whole  bool // so are all costs
+	floor  float64 // the rows' constants, where those are part of the excess
+	whole  bool    // so are all costs
 	shapes []shape
 	// shapeOf returns an edge's shape, and what multiplies it.
 	shapeOf func(edge int) (shape int, weight float64)
@@ -31,7 +33,7 @@ type shape struct {
 	// The form, if it has one, is height·min(distance^power, limit).
 	power         int
 	limit, height float64
-	largest       float64 // finite entry
+	step, largest float64 // the least entry above 0, and the largest finite one
 	forbids       bool
 }
 
@@ -64,7 +66,7 @@ func Implicit(model *mrf.Model) *Model {
 	}
 	if f.Term.Table == nil && !negative {
 		largest := f.Term.Cost(0, f.Labels-1, f.Labels)
-		m.shapes = []shape{{power: f.Term.Power, limit: largest, height: 1, largest: largest}}
+		m.shapes = []shape{{power: f.Term.Power, limit: largest, height: 1, step: min(1, largest), largest: largest}}
 		return m
 	}
 	for _, sign := range []float64{1, -1} {
@@ -98,6 +100,9 @@ func shapeOf(table []float64, labels int) shape {
 	for _, cost := range table {
 		if cost > s.largest && !math.IsInf(cost, 1) {
 			s.largest = cost
+		}
+		if cost > 0 && !math.IsInf(cost, 1) {
+			s.step = min(cost, cmp.Or(s.step, cost))
 		}
 	}
 	if labels == 1 || s.forbids || table[1] == 0 {

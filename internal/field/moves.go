@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/taut-mrf/taut/internal/graph/flow"
 	"github.com/taut-mrf/taut/internal/kernel"
@@ -168,28 +167,4 @@ func (s *solver[T]) Swap(ctx context.Context, labels []int32) {
 			m.move(ctx, labels, block, true, func(v int32) int32 { return labels[v] - step })
 		}
 	})
-}
-
-// Polish tries the labels whose belief is within this part of a typical step between two labels,
-// and at most so many for a variable.
-const nearPart, mostNear = 0.25, 8
-
-func (s *solver[T]) Polish(ctx context.Context, labels []int32) {
-	steps := 0.0
-	for i := range s.Arcs {
-		steps += float64(max(s.Field.Cost(&s.Arcs[i], 0, min(1, int32(s.Labels-1))), s.Field.Cost(&s.Arcs[i], 0, 0)))
-	}
-	nearness, byLabel := int32(nearPart*steps/float64(max(1, len(s.Arcs)))), make([][]int32, len(s.blocks)*s.Labels)
-	s.sweep(ctx, func(worker int, v int32, belief []T) {
-		most, tried := int32(slices.Min(belief))+nearness, 0
-		for label, cost := range belief {
-			if int32(cost) <= most && int32(label) != labels[v] && tried < mostNear {
-				byLabel[label*len(s.blocks)+worker], tried = append(byLabel[label*len(s.blocks)+worker], v), tried+1
-			}
-		}
-	})
-	for label := range s.Labels {
-		variables := slices.Concat(byLabel[label*len(s.blocks):][:len(s.blocks)]...)
-		s.mover(0).move(ctx, labels, variables, false, func(int32) int32 { return int32(label) })
-	}
 }

@@ -74,6 +74,12 @@ func recognise(scale *problem.Scale, mostTables int) *Model {
 			}
 		}
 	}
+	var floor numeric.Sum
+	for v, row := 0, make([]float64, r.Labels); v < r.Variables; v++ {
+		r.Unary(row, v, 0)
+		floor.Add(slices.Min(row))
+	}
+	r.floor = floor.Lower()
 	return r.Model
 }
 

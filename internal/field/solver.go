@@ -8,6 +8,7 @@ import (
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/parallel"
+	"github.com/taut-mrf/taut/mrf"
 )
 
 // Solver works on a model's whole costs. Its results depend on the number of threads, but not on
@@ -22,6 +23,9 @@ type Solver interface {
 	Keep(ctx context.Context, ceiling float64, most int) (kept [][]int32)
 	// Polish is a sweep, and then expands each label over the variables that nearly prefer it.
 	Polish(ctx context.Context, labels []int32)
+	// Nearest is a sweep that returns the model in which variables keep their labels, or take one
+	// of that many that are most nearly preferred. Its label 0 keeps. apply writes to labels.
+	Nearest(ctx context.Context, labels []int32, most int) (model *mrf.Model, apply func(chosen []int))
 	// Cut solves a submodular model of two labels by one minimum cut. It returns the bound, and what
 	// does the work of Keep. On any other model that is nil.
 	Cut(ctx context.Context, labels []int32) (bound float64, keep func(ceiling float64) [][]int32)
@@ -175,10 +179,10 @@ func (s *solver[T]) Keep(ctx context.Context, ceiling float64, most int) [][]int
 
 // bound converts the last sum.
 func (s *solver[T]) bound() float64 {
-	return numeric.Shave(numeric.Down(s.sum)/s.plan.scale, 4*numeric.Unit)
+	return numeric.Shave(numeric.AddDown(numeric.Down(s.sum)/s.plan.scale, s.plan.floor), 4*numeric.Unit)
 }
 
 // room returns how far a labelling within the ceiling may be above the last sum.
 func (s *solver[T]) room(ceiling float64) int32 {
-	return int32(max(0, min(math.MaxInt32, math.Ceil(ceiling*s.plan.scale*(1+0x1p-48))-numeric.Down(s.sum))))
+	return int32(max(0, min(math.MaxInt32, math.Ceil((ceiling*(1+0x1p-48)-s.plan.floor)*s.plan.scale)-numeric.Down(s.sum))))
 }

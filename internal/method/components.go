@@ -10,6 +10,7 @@ import (
 	"github.com/taut-mrf/taut/internal/presolve"
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/record"
+	"github.com/taut-mrf/taut/mrf"
 )
 
 // A component with fewer labellings is no burden to a search of the rest.
@@ -104,17 +105,25 @@ func (r *autoRun) advance(ctx context.Context, c *component, labels []int32) (wo
 }
 
 func (r *autoRun) jobFor(variables, labels []int32) Job {
-	scale := problem.NewScale(r.problem.Model(variables)).ForPart()
-	job := Job{
-		Scale: scale, StopAtStall: r.stopAtStall, Record: record.New(scale, 0, func(*record.Record) {}),
-		Threads: r.threads, Seed: r.random.Uint64(), SpareMemory: Unlimited, Without: presolve.All &^ r.rules,
+	model, start, memory := r.problem.Model(variables), make([]int, len(variables)), int64(Unlimited)
+	for i, v := range variables {
+		start[i] = int(labels[v])
 	}
-	job.makeProblem()
+	whole := Job{Threads: r.threads, Seed: r.random.Uint64(), StopAtStall: r.stopAtStall, Without: presolve.All &^ r.rules}
+	job := whole.forPart(model, start, memory)
 	if r.memory < Unlimited/2 {
 		job.SpareMemory = (r.spare() - r.state.Bytes()) / int64(r.problem.Entries()) * int64(job.Problem.Entries())
 	}
-	for _, v := range variables {
-		job.Start = append(job.Start, int(labels[v]))
-	}
 	return job
+}
+
+// forPart returns a job like this one, with a record of its own, for a part of its model.
+func (job *Job) forPart(model *mrf.Model, start []int, memory int64) Job {
+	scale := problem.NewScale(model).ForPart()
+	part := Job{
+		Scale: scale, Record: record.New(scale, 0, func(*record.Record) {}), Start: start, SpareMemory: memory,
+		Threads: job.Threads, Seed: job.Seed, StopAtStall: job.StopAtStall, Without: job.Without,
+	}
+	part.makeProblem()
+	return part
 }

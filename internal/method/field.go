@@ -19,7 +19,7 @@ const (
 	// as a sweep would over this many labels.
 	leastFieldSweeps, fieldRoundShare, roundLabels = 3, 5, 128
 	// From this many sweeps on, a run has stalled if doubling them leaves that part of the gap.
-	fieldPatience, fieldStall = 64, 0.9
+	fieldPatience, fieldStall = 64, 0.8
 	// Polishing is done in every round while it closes this part of the gap, and otherwise ever less often.
 	polishPays = 0.03
 	// What is left is small if it has one label to spare for this many variables. While the gap is
@@ -31,7 +31,7 @@ const (
 type fieldRun struct {
 	*Job
 	field.Solver
-	labels        int
+	plan          *field.Plan
 	best, rounded []int32 // best is nil at first
 	cost          float64 // about its excess
 	offered       float64
@@ -39,7 +39,7 @@ type fieldRun struct {
 
 // beginField returns nil if some variable has no allowed label, which ends the job.
 func beginField(job *Job, plan *field.Plan) *fieldRun {
-	r := &fieldRun{Job: job, Solver: plan.Solver(job.Threads), labels: plan.Labels, rounded: make([]int32, plan.Variables), cost: math.Inf(1), offered: math.Inf(1)}
+	r := &fieldRun{Job: job, Solver: plan.Solver(job.Threads), plan: plan, rounded: make([]int32, plan.Variables), cost: math.Inf(1), offered: math.Inf(1)}
 	if r.Solver == nil {
 		job.Record.Raise(math.Inf(1))
 		return nil
@@ -84,12 +84,12 @@ func (r *fieldRun) round(ctx context.Context) {
 // it asks whether to go on, given the part of the gap that this has left.
 func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left float64) bool) {
 	// Where the first sweeps take long, the time limit may not wait for them.
-	if r.best == nil && len(r.rounded)*r.labels > 32*quickEntries {
+	if r.best == nil && len(r.rounded)*r.plan.Labels > 32*quickEntries {
 		r.Cheapest(r.rounded)
 		r.best = slices.Clone(r.rounded)
 		r.offer()
 	}
-	least := max(leastFieldSweeps, roundLabels/max(16, r.labels))
+	least := max(leastFieldSweeps, roundLabels/max(16, r.plan.Labels))
 	sweeps, nextReview, reviewedGap, nextPolish := 0, fieldPatience/8, math.Inf(1), fieldPatience/3
 	for !r.over(ctx) {
 		for end := sweeps + max(least, sweeps/fieldRoundShare); sweeps < end && !r.over(ctx); sweeps++ {
@@ -106,12 +106,32 @@ func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left flo
 			}
 		}
 		if sweeps >= nextReview && !r.over(ctx) {
-			if left := r.Record.Gap() / reviewedGap; !(left < fieldStall) && sweeps >= fieldPatience || !goOn(left) {
+			if polishes && sweeps >= fieldPatience && r.Record.Gap() > stuck*reviewedGap {
+				r.searchNear(ctx, sweeps)
+			}
+			if left := r.Record.Gap() / reviewedGap; r.over(ctx) || !(left < fieldStall) && sweeps >= fieldPatience || !goOn(left) {
 				return
 			}
 			nextReview, reviewedGap = 2*sweeps, r.Record.Gap()
 		}
 	}
+}
+
+// searchNear has auto look among the labels that the messages nearly prefer, for about as long as
+// the sweeps have taken.
+func (r *fieldRun) searchNear(ctx context.Context, sweeps int) {
+	const variablesPerLabel, bytesPerLabel = 8, 2000
+	most := min(int64(len(r.best)/variablesPerLabel+1<<8), r.SpareMemory/bytesPerLabel)
+	model, apply := r.Nearest(ctx, r.best, int(most))
+	job := r.forPart(model, make([]int, model.Variables()), min(r.SpareMemory-most*bytesPerLabel, most*bytesPerLabel/2))
+	job.Record.Offer(job.Start)
+	work := int64(sweeps) * int64(len(r.plan.Edges)) * int64(r.plan.Labels/4+24)
+	enough := r.plan.InWhole(r.Record.Gap()) / 100
+	for run := beginAuto(ctx, job); !run.over(ctx) && run.state.Work() < work && job.Record.Gap() > job.Record.Excess(enough); {
+		run.takeTurn(ctx)
+	}
+	apply(job.Record.Labels())
+	r.offer()
 }
 
 // fieldOf returns the model as a field, if that is the better way to sweep it.
@@ -159,6 +179,10 @@ func (job *Job) narrowField(ctx context.Context, plan *field.Plan) bool {
 			return false
 		}
 	}
+	for v, labels := range kept { // a field gives every variable the same labels
+		own, _ := slices.BinarySearch(labels, int32(job.Scale.Model().Labels(v)))
+		kept[v] = labels[:own]
+	}
 	job.Problem = problem.Within(job.Scale, kept)
 	if job.Record.RoundBoundsTo(job.Scale.Lattice(job.Problem)); job.Record.Labels() != nil {
 		job.Start = job.Record.Labels()
@@ -182,7 +206,7 @@ func (r *fieldRun) narrow(ctx context.Context) (kept [][]int32) {
 	switch {
 	case kept != nil || r.over(ctx):
 		return kept
-	case r.StopAtStall:
+	case r.StopAtStall && !r.plan.Hides(r.Record.Gap()):
 		return keep(smallRest)
 	}
 	return r.Keep(ctx, r.Record.Ceiling(), math.MaxInt)

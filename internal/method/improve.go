@@ -65,7 +65,7 @@ func newPrimalSide() primalSide {
 func (r *autoRun) moversWeight() float64 {
 	r.moving.nextTurn = max(leastTurn, turnPerFactor*int64(r.problem.Factors()))
 	switch work, left := r.state.Work(), r.leftByDoubling(); {
-	case work < improveAfter/4 || r.best == nil || r.problem.Variables() == 0 || r.spare() <= 0:
+	case work < improveAfter/4 || r.best == nil || r.spare() <= 0:
 		return 0
 	case r.record.Labels() == nil:
 		return payingWeight

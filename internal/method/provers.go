@@ -85,6 +85,11 @@ func (p *prover) outlook(target float64) float64 {
 
 // takeTurn gives a turn to the prover that has had the least for its weight.
 func (r *autoRun) takeTurn(ctx context.Context) {
+	if r.problem.Variables() == 0 { // its bound may be a rounding error short of its one labelling
+		r.record.Offer(r.problem.Lift(nil))
+		r.record.Raise(math.Inf(1))
+		return
+	}
 	var ready []*prover
 	for _, p := range r.provers {
 		if p.isReady(r) {

@@ -73,11 +73,8 @@ func (s *Sum) Less(other *Sum) bool {
 	if math.IsInf(s.head, 0) || math.IsInf(other.head, 0) {
 		return s.head < other.head
 	}
-	return s.Minus(other) < 0
+	return (s.head-other.head)+(s.tail-other.tail) < 0
 }
-
-// Minus returns the difference of two finite sums.
-func (s *Sum) Minus(other *Sum) float64 { return (s.head - other.head) + (s.tail - other.tail) }
 
 // Scramble returns a hash of x. A sum of such hashes identifies a set.
 func Scramble(x uint64) uint64 {

@@ -142,18 +142,12 @@ func (s *Scale) Score(labels []int) Score {
 		return Score{s.model.Real(energy), numeric.Up(excess), excess}
 	}
 	var energy, excess numeric.Sum
-	if field, _ := s.model.Field(); field != nil {
-		s.model.EachCost(labels, energy.Add)
-		excess.Add(max(0, energy.Minus(&s.base)))
-	} else {
-		for f := range s.model.Factors() {
-			table := s.model.TableOf(f)
-			costs := table.Costs()
-			cost := costs[s.model.Entry(f, labels)]
+	s.model.EachCost(labels, func(cost, least float64) {
+		if cost != 0 || least != 0 {
 			energy.Add(cost)
-			excess.Add(cost - costs[table.Lowest()])
+			excess.Add(cost - least)
 		}
-	}
+	})
 	if energy.Value() >= s.model.Limit() {
 		return forbidden
 	}

@@ -35,12 +35,17 @@ func Of(model *mrf.Model, factors int) Survey {
 		s.MinLabels, s.MaxLabels = min(cmp.Or(s.MinLabels, math.MaxInt), model.Labels(v)), max(s.MaxLabels, model.Labels(v))
 	}
 	counted, degree := make([]bool, model.Tables()), make([]int, model.Variables())
+	field, _ := model.Field()
 	pairs, larger := make([]pair, 0, factors), [][]int32{}
 	for f := range factors {
 		scope, table := model.Scope(f), model.TableOf(f)
 		s.Arities[len(scope)]++
-		if s.MaxArity = max(s.MaxArity, len(scope)); !counted[table.ID()] {
-			counted[table.ID()] = true
+		id := table.ID()
+		if field != nil { // its edges share the term
+			id = min(id, mrf.TableID(field.Variables))
+		}
+		if s.MaxArity = max(s.MaxArity, len(scope)); !counted[id] {
+			counted[id] = true
 			s.Tables, s.Entries, s.Forbidden = s.Tables+1, s.Entries+table.Size(), s.Forbidden+forbidden(model, table)
 		}
 		if len(scope) < 2 {

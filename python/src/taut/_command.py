@@ -114,11 +114,11 @@ def run(model: File | dict[str, Any], options: Options, shape: tuple[int, ...] =
     with tempfile.TemporaryDirectory(prefix="taut-") as folder:
         flags: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         if isinstance(model, dict):
-            arrays = {name: _numbers(name, value) for name, value in model.items() if value is not None}
+            arrays = {name: numbers(name, value) for name, value in model.items() if value is not None}
             model = Path(folder, "model.npz")
             np.savez(model, **arrays)
         if not isinstance(flags.get("start", ""), str | os.PathLike):
-            np.save(Path(folder, "start.npy"), _numbers("start", flags["start"]))
+            np.save(Path(folder, "start.npy"), numbers("start", flags["start"]))
             flags["start"] = Path(folder, "start.npy")
         arguments = [f"--{name.replace('_', '-')}={_text(value)}" for name, value in flags.items()]
         code, output, errors, interrupted = _call(
@@ -136,7 +136,8 @@ def run(model: File | dict[str, Any], options: Options, shape: tuple[int, ...] =
     return _result(json.loads(output), shape)
 
 
-def _numbers(name: str, value: Any) -> Any:
+def numbers(name: str, value: Any) -> Any:
+    """Return the value as an array, unless that would lose something."""
     array = np.asarray(value)
     if array.dtype.hasobject or (isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value)):
         raise Error(f"{name} must be a plain array of numbers; inf forbids a label")
@@ -150,19 +151,19 @@ def _text(value: Any) -> str:
 def _call(arguments: list[str]) -> tuple[int, bytes, str, bool]:
     # Files, unlike pipes, lose nothing to an interrupted read.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=output, stderr=errors)
+        # The command stops when its stdin ends. In a session of its own, it gets no Ctrl-C but that.
+        process = subprocess.Popen(
+            arguments, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True
+        )
         interrupted = False
         try:
-            try:
-                # This gives a terminal's own Ctrl-C a moment to end the command. A notebook's reaches only Python.
-                process.wait()
-            except KeyboardInterrupt:
-                interrupted = True
-                process.terminate()
-                process.wait()
-        finally:
-            process.kill()
+            process.wait()
+        except KeyboardInterrupt:
+            interrupted = True
             process.communicate()
+        finally:
+            with process:
+                process.kill()
         output.seek(0)
         errors.seek(0)
         return process.returncode, output.read(), errors.read().decode(errors="replace"), interrupted

@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._command import Error, Options, Result, run
+from ._command import Error, Options, Result, numbers, run
 
 Term = Literal["potts", "linear", "quadratic"]
 
@@ -71,9 +71,9 @@ def solve_factors(
     them. If all tables hold integers, the proof has no tolerance.
     """
     counts = np.asarray(sizes).tolist()
-    arities, scopes, tables = [], [], [np.zeros(0, np.int8)]
+    arities, scopes, tables = [], [], []
     for index, (scope, costs) in enumerate(factors):
-        variables, table = np.asarray(scope).reshape(-1).tolist(), np.asarray(costs)
+        variables, table = np.asarray(scope).reshape(-1).tolist(), numbers(f"the table of factor {index}", costs)
         if not all(isinstance(v, int) and 0 <= v < len(counts) for v in variables):
             raise Error(f"factor {index} has the variables {variables}, but they must be from 0 to {len(counts) - 1}")
         if table.shape != (shape := tuple(counts[v] for v in variables)):
@@ -81,7 +81,15 @@ def solve_factors(
         arities.append(len(variables))
         scopes += variables
         tables.append(table.ravel())
-    return run({"sizes": sizes, "arities": arities, "scopes": scopes, "costs": np.concatenate(tables)}, options)
+    return run({"sizes": sizes, "arities": arities, "scopes": scopes, "costs": _joined(tables)}, options)
+
+
+def _joined(tables: list[Any]) -> Any:
+    """Integers stay exact, and the largest int64 still forbids among floats."""
+    forbidden = np.iinfo(np.int64).max
+    if all(table.dtype.kind in "bi" or (table.dtype.kind == "u" and table.max() <= forbidden) for table in tables):
+        return np.concatenate([np.zeros(0, np.int64), *(table.astype(np.int64) for table in tables)])
+    return np.concatenate([np.where(t == forbidden, np.inf, t) if t.dtype.kind in "iu" else t for t in tables])
 
 
 def solve_qubo(Q: ArrayLike | Mapping[tuple[int, int], float], **options: Unpack[Options]) -> Result:
@@ -89,13 +97,13 @@ def solve_qubo(Q: ArrayLike | Mapping[tuple[int, int], float], **options: Unpack
 
     ``Q`` is a square array, a SciPy sparse one, or a mapping from ``(i, j)`` to its entries.
     """
-    if isinstance(Q, Mapping):
+    if isinstance(Q, Mapping) and not hasattr(Q, "tocoo"):
         pairs, values = np.array(list(Q) or np.zeros((0, 2), int)), np.array(list(Q.values()))
         if pairs.dtype.kind not in "iu" or pairs.shape[1:] != (2,):
             raise Error("the keys of Q must be pairs of indices")
         rows, columns, count = pairs[:, 0], pairs[:, 1], int(pairs.max(initial=-1)) + 1
     else:
-        matrix: Any = Q.tocoo() if hasattr(Q, "tocoo") else np.asarray(Q)
+        matrix: Any = Q.tocoo() if hasattr(Q, "tocoo") else numbers("Q", Q)
         if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
             raise Error(f"Q has the shape {matrix.shape}, but must be square")
         rows, columns = (matrix.row, matrix.col) if hasattr(Q, "tocoo") else np.nonzero(matrix)
