@@ -36,7 +36,7 @@ func tableMemory(model *mrf.Model) int64 {
 		padded := int64(table.Size())
 		if shape := table.Shape(); len(shape) > 0 {
 			last := int(shape[len(shape)-1])
-			padded = int64(table.Size() / last * kernel.Pad[float64](last))
+			padded = int64(table.Size() / last * kernel.Pad(last))
 		}
 		// The model's table, the problem's, and its row maps if it has many axes.
 		entries, largest = entries+int64(table.Size())+padded, max(largest, padded)
@@ -48,7 +48,7 @@ func tableMemory(model *mrf.Model) int64 {
 	for f := range model.Factors() {
 		for _, v := range model.Scope(f) {
 			// A message, and its last value for the momentum.
-			bytes, entries = bytes+perLink, entries+2*int64(kernel.Pad[float64](model.Labels(int(v))))
+			bytes, entries = bytes+perLink, entries+2*int64(kernel.Pad(model.Labels(int(v))))
 		}
 	}
 	return bytes + entry*(entries+2*largest)

@@ -50,30 +50,6 @@ func mix64(out *byte, in *byte, tables *byte, links *byte, count int)
 func blend64(sent *byte, beliefs *byte, own *byte, received *byte, hubs *byte, count int, boost float64, clip float64)
 
 //go:noescape
-func product32(out *byte, a *byte, b *byte, rows int, inner int, width int, aRow int, aStep int, sign uint64)
-
-//go:noescape
-func rowMinima32(out *byte, table *byte, in *byte, rows int, width int, sign uint64)
-
-//go:noescape
-func negate32(row *byte, size int)
-
-//go:noescape
-func spread32(dst *byte, src *byte, part *byte, at *byte, rows int, width int, whole bool)
-
-//go:noescape
-func project32(part *byte, src *byte, at *byte, rows int, width int, whole bool)
-
-//go:noescape
-func share32(belief *byte, own *byte, messages *byte, size int, count int, from int, to int, weight float32)
-
-//go:noescape
-func settle32(held *byte, own *byte, messages *byte, size int, count int, margin float32)
-
-//go:noescape
-func extrapolate32(current *byte, previous *byte, size int, factor float32)
-
-//go:noescape
 func visitNear16(order *byte, nodes *byte, patterns *byte, arcs *byte, rows *byte, unary *byte, messages *byte, tables *byte, mask *byte, stored *byte, belief *byte, share *byte, near *byte, far *byte, count int, step int, stride int, width int, labels int, taps int, passes int, square int, ceiling float32) int64
 
 //go:noescape

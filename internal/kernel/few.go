@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // The kernels in this file serve variables with at most Few labels, whose rows
 // are one float64 vector. There a call costs more than its arithmetic, so each
 // does a batch of work that the general kernels would take many calls for. Their
@@ -46,7 +48,7 @@ func pullPairsGo(out, memory []float64, ways []Way, sign Sign) {
 		if w.turned(0) {
 			productGo(row, in, table, 1, w.labels(0), Few, 0, 1, sign)
 		} else {
-			Fill(row, inf[float64]())
+			Fill(row, math.Inf(1))
 			rowMinimaGo(row, table, in, w.labels(1), Few, sign)
 		}
 	}

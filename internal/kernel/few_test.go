@@ -10,8 +10,8 @@ import (
 // appendTable appends a random table with padded rows, and returns its offset.
 func appendTable(memory *[]float64, random *rand.Rand, rows, columns int) int32 {
 	start := len(*memory)
-	for row := range slices.Chunk(draw[float64](random, rows*Few), Few) {
-		Fill(row[columns:], inf[float64]())
+	for row := range slices.Chunk(draw(random, rows*Few), Few) {
+		Fill(row[columns:], math.Inf(1))
 		*memory = append(*memory, row...)
 	}
 	return int32(start)
@@ -56,10 +56,10 @@ func TestFewLabelFormsMatchGo(t *testing.T) {
 			func(out []float64) { pullCyclesGo(out, memory, cycles, sign) })
 
 		size, count := Few*(2+random.IntN(Few-1)), 1+random.IntN(4)
-		own, ends := draw[float64](random, size), draw[float64](random, 2*Few)
+		own, ends := draw(random, size), draw(random, 2*Few)
 		to := random.IntN(count + 1)
 		from := random.IntN(to + 1)
-		compare(t, name+", BalancePair", draw[float64](random, (count+1)*size),
+		compare(t, name+", BalancePair", draw(random, (count+1)*size),
 			func(out []float64) { BalancePair(out, own, ends, ends[Few:], count, from, to, 0.3, 1e-3) },
 			func(out []float64) { balancePairGo(out, own, ends, ends[Few:], count, from, to, 0.3, 1e-3) })
 	}
@@ -70,7 +70,7 @@ func TestPathFindsTheCheapestWay(t *testing.T) {
 	for range 500 {
 		var memory []float64
 		w := drawWay(&memory, random, 2+random.IntN(2))
-		want := slices.Repeat([]float64{inf[float64]()}, Few*w.labels(int(w.Hops)))
+		want := slices.Repeat([]float64{math.Inf(1)}, Few*w.labels(int(w.Hops)))
 		var walk func(start, hop, label int, cost float64)
 		walk = func(start, hop, label int, cost float64) {
 			if hop == int(w.Hops) {

@@ -5,24 +5,15 @@
 // padded to whole vectors (see [Pad]) with +Inf, so no loop has a tail.
 //
 // +Inf marks a forbidden entry. No input holds NaN or −Inf, and no output does.
-// Callers pass slices that are long enough: the AVX2 forms do not check.
+// A [Field] has whole numbers instead. Callers pass slices that are long enough: the AVX2 forms do not check.
 package kernel
 
 //go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
 
-import (
-	"math"
-	"unsafe"
-)
-
-// Real is the type of an entry.
-type Real interface{ float32 | float64 }
+import "math"
 
 // Pad rounds a row length up to a whole number of 32-byte vectors.
-func Pad[T Real](n int) int {
-	lanes := 32 / int(unsafe.Sizeof(T(0)))
-	return (n + lanes - 1) &^ (lanes - 1)
-}
+func Pad(n int) int { return (n + 3) &^ 3 }
 
 // Sign says how a kernel stores its minima.
 type Sign uint64
@@ -33,17 +24,15 @@ const (
 	Minus Sign = 1 << 63
 )
 
-func signed[T Real](x T, sign Sign) T {
-	if sign == Minus && x < inf[T]() {
+func signed(x float64, sign Sign) float64 {
+	if sign == Minus && x < math.Inf(1) {
 		return -x
 	}
 	return x
 }
 
-func inf[T Real]() T { return T(math.Inf(1)) }
-
 // Fill sets every entry to x.
-func Fill[T any](dst []T, x T) {
+func Fill[E any](dst []E, x E) {
 	for i := range dst {
 		dst[i] = x
 	}

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Path is a chain of two or three pair tables, with padded rows.
 type Path struct {
 	Hops   int
@@ -17,12 +19,12 @@ func (p *Path) Minimise(out, turned, middle []float64, sign Sign) {
 		transpose(turned, reached, p.Labels[0], p.Labels[1])
 		reached = turned
 	}
-	width := Pad[float64](p.Labels[0])
+	width := Pad(p.Labels[0])
 	for hop := 1; hop < p.Hops; hop++ {
 		inner, rows := p.Labels[hop], p.Labels[hop+1]
-		rowStep, innerStep := Pad[float64](inner), 1
+		rowStep, innerStep := Pad(inner), 1
 		if p.Turned[hop] {
-			rowStep, innerStep = 1, Pad[float64](rows)
+			rowStep, innerStep = 1, Pad(rows)
 		}
 		if hop == p.Hops-1 {
 			Product(out, p.Tables[hop], reached, rows, inner, width, rowStep, innerStep, sign)
@@ -34,12 +36,12 @@ func (p *Path) Minimise(out, turned, middle []float64, sign Sign) {
 }
 
 func transpose(dst, src []float64, rows, columns int) {
-	srcWidth, dstWidth := Pad[float64](columns), Pad[float64](rows)
+	srcWidth, dstWidth := Pad(columns), Pad(rows)
 	for j := range columns {
 		out := dst[j*dstWidth:][:dstWidth]
 		for i := range rows {
 			out[i] = src[i*srcWidth+j]
 		}
-		Fill(out[rows:], inf[float64]())
+		Fill(out[rows:], math.Inf(1))
 	}
 }

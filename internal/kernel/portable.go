@@ -1,11 +1,13 @@
 package kernel
 
+import "math"
+
 // The Go forms. The exported function of the same name describes each.
 
-func productGo[T Real](out, a, b []T, rows, inner, width, aRow, aStep int, sign Sign) {
+func productGo(out, a, b []float64, rows, inner, width, aRow, aStep int, sign Sign) {
 	for i := range rows {
 		best := out[i*width:][:width]
-		Fill(best, inf[T]())
+		Fill(best, math.Inf(1))
 		for k := range inner {
 			first := a[i*aRow+k*aStep]
 			for j, second := range b[k*width:][:width] {
@@ -18,10 +20,10 @@ func productGo[T Real](out, a, b []T, rows, inner, width, aRow, aStep int, sign 
 	}
 }
 
-func rowMinimaGo[T Real](out, table, in []T, rows, width int, sign Sign) {
+func rowMinimaGo(out, table, in []float64, rows, width int, sign Sign) {
 	in = in[:width]
 	for i := range rows {
-		best := inf[T]()
+		best := math.Inf(1)
 		for j, x := range table[i*width:][:width] {
 			best = min(best, x+in[j])
 		}
@@ -29,13 +31,13 @@ func rowMinimaGo[T Real](out, table, in []T, rows, width int, sign Sign) {
 	}
 }
 
-func negateGo[T Real](row []T) {
+func negateGo(row []float64) {
 	for j, x := range row {
 		row[j] = signed(x, Minus)
 	}
 }
 
-func spreadGo[T Real](dst, src, part []T, at []int32, width int, whole bool) {
+func spreadGo(dst, src, part []float64, at []int32, width int, whole bool) {
 	step := 0
 	if whole {
 		step = 1
@@ -48,7 +50,7 @@ func spreadGo[T Real](dst, src, part []T, at []int32, width int, whole bool) {
 	}
 }
 
-func projectGo[T Real](part, src []T, at []int32, width int, whole bool) {
+func projectGo(part, src []float64, at []int32, width int, whole bool) {
 	step := 0
 	if whole {
 		step = 1
@@ -62,19 +64,19 @@ func projectGo[T Real](part, src []T, at []int32, width int, whole bool) {
 }
 
 // alive maps the NaN or −Inf that comes of subtracting +Inf back to +Inf.
-func alive[T Real](x T) T {
-	if x > -inf[T]() {
+func alive(x float64) float64 {
+	if x > -math.Inf(1) {
 		return x
 	}
-	return inf[T]()
+	return math.Inf(1)
 }
 
 // times rounds its product, which keeps the compiler from fusing it with an addition.
-func times[T Real](a, b T) T { return T(a * b) } //nolint:unconvert // the conversion is the rounding
+func times(a, b float64) float64 { return float64(a * b) } //nolint:unconvert // the conversion is the rounding
 
-func shareGo[T Real](belief, own, messages []T, size, count, from, to int, weight T) {
+func shareGo(belief, own, messages []float64, size, count, from, to int, weight float64) {
 	belief = belief[:size]
-	least := inf[T]()
+	least := math.Inf(1)
 	for j, x := range own[:size] {
 		for m := range count {
 			x -= messages[m*size+j]
@@ -82,7 +84,7 @@ func shareGo[T Real](belief, own, messages []T, size, count, from, to int, weigh
 		belief[j] = alive(x)
 		least = min(least, belief[j])
 	}
-	if least == inf[T]() {
+	if least == math.Inf(1) {
 		return
 	}
 	for m := from; m < to; m++ {
@@ -93,9 +95,9 @@ func shareGo[T Real](belief, own, messages []T, size, count, from, to int, weigh
 	}
 }
 
-func settleGo[T Real](held, own, messages []T, size, count int, margin T) {
+func settleGo(held, own, messages []float64, size, count int, margin float64) {
 	for j, sum := range own[:size] {
-		var lost, magnitude T
+		var lost, magnitude float64
 		for m := range count {
 			x := messages[m*size+j]
 			next := sum - x
@@ -108,10 +110,10 @@ func settleGo[T Real](held, own, messages []T, size, count int, margin T) {
 	}
 }
 
-func extrapolateGo[T Real](current, previous []T, factor T) {
+func extrapolateGo(current, previous []float64, factor float64) {
 	previous = previous[:len(current)]
 	for j, x := range current {
-		if step := x - previous[j]; max(step, -step) < inf[T]() {
+		if step := x - previous[j]; max(step, -step) < math.Inf(1) {
 			current[j] += times(step, factor)
 		}
 		previous[j] = x

@@ -70,7 +70,7 @@ func newSolver(network *soft.Network, weights []float64, threads int, random *ra
 	for _, labels := range p.Labels {
 		s.rowAt, size = append(s.rowAt, size), size+int(labels)
 	}
-	s.masses, s.tangent = make([]float64, kernel.Pad[float64](size)), make([]float64, kernel.Pad[float64](size))
+	s.masses, s.tangent = make([]float64, kernel.Pad(size)), make([]float64, kernel.Pad(size))
 	for v, labels := range p.Labels {
 		s.Marginals = append(s.Marginals, s.masses[s.rowAt[v]:][:labels])
 		for label := range labels {

@@ -122,7 +122,9 @@ func runLPQP(ctx context.Context, job Job, begin func(*ascent) *lpqp.Solver) err
 		return nil
 	}
 	r.measure()
-	r.solver = begin(r.ascent)
+	if r.solver = begin(r.ascent); r.over(ctx) {
+		return nil
+	}
 	typical := min(problem.Huge, cmp.Or(r.solver.Typical(), r.largest, 1))
 	// Within these limits no cost over ρ overflows.
 	limited := func(rho float64) float64 { return max(1e-250, 1e-100*r.largest, min(rho, problem.Huge)) }

@@ -10,6 +10,9 @@ import "github.com/taut-mrf/taut/internal/problem"
 // rounding errors. So no sequence of moves goes round in a circle.
 const leastGain = 0x1p-46
 
+// A descent looks at each variable about this often at most. On a dense graph it would go on for long.
+const mostVisits, fewVisits = 3, 1 << 10
+
 // Improver holds the working memory for one problem.
 type Improver struct {
 	problem *problem.Problem
@@ -39,11 +42,7 @@ func (im *Improver) Descend(labels, settled []int32) {
 	p := im.problem
 	wake := func(v int32) {
 		im.push(v)
-		for _, f := range p.Incident(v) {
-			for _, u := range p.Scope(f) {
-				im.push(u)
-			}
-		}
+		p.Neighbours(v, im.push)
 	}
 	for v := range p.Variables() {
 		if settled == nil {
@@ -55,8 +54,9 @@ func (im *Improver) Descend(labels, settled []int32) {
 	for head := 0; head < len(im.queue); head++ {
 		v := im.queue[head]
 		if best := im.bestLabel(v, labels); best != labels[v] {
-			labels[v] = best
-			wake(v)
+			if labels[v] = best; len(im.queue) < mostVisits*len(labels)+fewVisits {
+				wake(v)
+			}
 		}
 		im.queued[v] = false
 	}

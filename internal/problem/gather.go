@@ -81,7 +81,7 @@ func copyAxes(dst, src []float64, axes []axis, from *source) {
 
 // copyRows is gather for a table that keeps its layout, but for the padding.
 func copyRows(dst []float64, from source, columns int) {
-	width := kernel.Pad[float64](columns)
+	width := kernel.Pad(columns)
 	for src := from.entries; len(dst) > 0; dst, src = dst[width:], src[from.width:] {
 		row := dst[:columns]
 		for j, cost := range src[:columns] {

@@ -104,7 +104,7 @@ func (p *Problem) Neighbours(v int32, visit func(u int32)) {
 }
 
 // Width returns the padded length of a row over the labels of v.
-func (p *Problem) Width(v int32) int { return kernel.Pad[float64](int(p.Labels[v])) }
+func (p *Problem) Width(v int32) int { return kernel.Pad(int(p.Labels[v])) }
 
 // Find returns the factor with the given ascending scope, or −1.
 func (p *Problem) Find(scope ...int32) int32 {

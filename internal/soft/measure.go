@@ -42,7 +42,7 @@ func (n *Network) Normalise(m Marginals, from, to int32) {
 				mass[j] *= total
 			}
 		}
-		kernel.Log(totals[:], totals[:kernel.Pad[float64](len(at)-1)])
+		kernel.Log(totals[:], totals[:kernel.Pad(len(at)-1)])
 		for i := range len(at) - 1 {
 			log := n.Row(m.Log, from+int32(i))
 			for j := range log {

@@ -17,7 +17,7 @@ const (
 	greater  = operand.U8(14)
 )
 
-// element holds the instructions for one floating-point type. Operands are in
+// element holds the instructions for one type of entry. Operands are in
 // Go's order: sub(a, b, c) sets c = b − a.
 type element struct {
 	bits string
@@ -49,7 +49,7 @@ func argument(name string) reg.Register { return build.Load(build.Param(name), b
 // bytes loads an argument that counts entries, as a count of bytes.
 func (e *element) bytes(name string) reg.Register {
 	r := argument(name)
-	build.SHLQ(operand.U8(1+e.size/4), r)
+	build.SHLQ(operand.U8(3), r)
 	return r
 }
 
@@ -150,10 +150,6 @@ func (e *element) reduce(y reg.VecVirtual) {
 	e.min(t, y, y)
 	build.VPERMILPS(operand.U8(0b01_00_11_10), y, t)
 	e.min(t, y, y)
-	if e.size == 4 {
-		build.VPERMILPS(operand.U8(0b10_11_00_01), y, t)
-		e.min(t, y, y)
-	}
 }
 
 // applySign flips the given sign bits in the finite lanes of y.

@@ -11,31 +11,21 @@ import (
 
 func main() {
 	build.ConstraintExpr("!purego")
-	for _, e := range []*element{
-		{
-			bits: "64", size: 8, inf: build.ConstData("inf64", operand.U64(math.Float64bits(math.Inf(1)))),
-			add: build.VADDPD, sub: build.VSUBPD, mul: build.VMULPD, min: build.VMINPD, max: build.VMAXPD,
-			compare: build.VCMPPD, broadcast: build.VBROADCASTSD, minOne: build.VMINSD, moveOne: build.VMOVSD,
-		},
-		{
-			bits: "32", size: 4, inf: build.ConstData("inf32", operand.U32(math.Float32bits(float32(math.Inf(1))))),
-			add: build.VADDPS, sub: build.VSUBPS, mul: build.VMULPS, min: build.VMINPS, max: build.VMAXPS,
-			compare: build.VCMPPS, broadcast: build.VBROADCASTSS, minOne: build.VMINSS, moveOne: build.VMOVSS,
-		},
-	} {
-		e.product()
-		e.rowMinima()
-		e.negate()
-		e.spread()
-		e.project()
-		e.share()
-		e.settle()
-		e.extrapolate()
-		if e.size == 8 {
-			writeFew(e)
-			writeSoft(e)
-		}
+	e := &element{
+		bits: "64", size: 8, inf: build.ConstData("inf64", operand.U64(math.Float64bits(math.Inf(1)))),
+		add: build.VADDPD, sub: build.VSUBPD, mul: build.VMULPD, min: build.VMINPD, max: build.VMAXPD,
+		compare: build.VCMPPD, broadcast: build.VBROADCASTSD, minOne: build.VMINSD, moveOne: build.VMOVSD,
 	}
+	e.product()
+	e.rowMinima()
+	e.negate()
+	e.spread()
+	e.project()
+	e.share()
+	e.settle()
+	e.extrapolate()
+	writeFew(e)
+	writeSoft(e)
 	writeFields()
 	build.Generate()
 }

@@ -86,7 +86,7 @@ func (e *element) rowMinima() {
 					e.min(sum, best[i], best[i])
 				}
 			})
-			if n == few && e.size == 8 {
+			if n == few {
 				block(best).transpose()
 				for _, column := range best[1:] {
 					e.min(column, best[0], best[0])

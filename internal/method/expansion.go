@@ -1,0 +1,60 @@
+package method
+
+import (
+	"context"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/taut-mrf/taut/internal/field"
+)
+
+// A large model's expansions end once a cycle gains less than this part of the excess.
+const expansionGain, smallExpansion = 1e-3, 1 << 20
+
+// expansion makes expansion moves, and swap moves where the term is no metric. It has no bound
+// beyond the sum of the tables' minima.
+func expansion(ctx context.Context, job Job) error {
+	model := job.Scale.Model()
+	if job.Kept != nil {
+		return unsuited("it does not solve a part of a split")
+	}
+	implicit, _ := model.Field()
+	for f := 0; implicit == nil && f < model.Factors(); f++ {
+		if arity := len(model.Scope(f)); arity > 2 {
+			return needsPairs(arity)
+		}
+	}
+	labels := int64(field.MostLabels(model))
+	m := field.Of(job.Scale, int(job.SpareMemory/(16*labels*(labels+8))))
+	if m == nil {
+		return unsuited("its tables, each over %d labels, need too much memory", labels)
+	}
+	plan := m.Plan()
+	if implicit == nil && plan.Bytes(false) > job.SpareMemory {
+		return unsuited("it needs %s more than the memory limit", humanize.IBytes(uint64(plan.Bytes(false)-job.SpareMemory)))
+	}
+	r := beginField(&job, plan)
+	if r == nil {
+		return nil
+	}
+	if r.best == nil {
+		r.best = r.rounded
+		r.Cheapest(r.best)
+	}
+	r.offer()
+	for cycle, idle := int64(1), 0; !r.over(ctx); cycle++ {
+		before := r.cost
+		if r.Expand(ctx, r.best); !r.IsMetric() {
+			r.Swap(ctx, r.best)
+		}
+		r.offer()
+		r.Record.Count(1)
+		if idle++; r.cost < before {
+			idle = 0
+		}
+		if idle > 1 || before-r.cost < expansionGain*r.cost && cycle*labels*int64(len(r.best)) > smallExpansion {
+			break
+		}
+	}
+	return nil
+}
