@@ -11,7 +11,7 @@ import (
 )
 
 // MaxParts is the most parts that [Split] makes.
-const MaxParts = 100_000
+const MaxParts = 10_000
 
 // Part is some of a model's labellings: those in which each variable that it lists has one of
 // the labels listed for it, which ascend.

@@ -42,10 +42,13 @@ type Result struct {
 	StoppedBy  string      `json:"stopped_by"`
 }
 
-// Answers reports whether a stored result still holds for the same model and options.
-func (r *Result) Answers(h Header) bool {
-	return r != nil && r.Status != "" && r.Status != Failed && r.Digest == h.Digest && r.Evidence == h.Evidence && slices.Equal(r.Options, h.Options)
+// IsFor reports whether a stored result, which may be nil, solves the same model and evidence.
+func (r *Result) IsFor(h Header) bool {
+	return r != nil && r.Status != "" && r.Status != Failed && r.Digest == h.Digest && r.Evidence == h.Evidence
 }
+
+// Answers reports whether it also had the same options.
+func (r *Result) Answers(h Header) bool { return r.IsFor(h) && slices.Equal(r.Options, h.Options) }
 
 // Encode joins a header and a report, which is a JSON object.
 func Encode(h Header, report []byte) []byte {
@@ -73,12 +76,13 @@ func Load(path string) (*Result, error) {
 }
 
 // Place returns the file for a model's result in a folder, and what is there now. If another
-// model has its name, or has had it, the name also gets a hash of its source.
+// model that still exists has its name, the name also gets a hash of its source.
 func Place(folder string, m Model, h Header) (path string, stored *Result, err error) {
 	const longest = 200
 	name := filepath.Base(m.flatName())
-	if path = filepath.Join(folder, name+".json"); !m.clashes && len(name) <= longest {
-		if stored, err = Load(path); stored == nil || stored.Source == h.Source || stored.Digest == h.Digest && stored.Evidence == h.Evidence {
+	if path = filepath.Join(folder, name+".json"); len(name) <= longest {
+		stored, err = Load(path)
+		if stored != nil && stored.Source == h.Source || !m.clashes && (stored == nil || stored.IsFor(h) || !exists(filepath.Join(folder, stored.Source))) {
 			return path, stored, err
 		}
 	}
@@ -88,6 +92,11 @@ func Place(folder string, m Model, h Header) (path string, stored *Result, err e
 	return path, stored, err
 }
 
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Source returns the way from the folder to a model, which stays the same if both are moved together.
 func Source(folder, model string) string {
 	folder, _ = filepath.Abs(folder)
@@ -95,5 +104,5 @@ func Source(folder, model string) string {
 	if relative, err := filepath.Rel(folder, model); err == nil {
 		model = relative
 	}
-	return filepath.ToSlash(model)
+	return string([]rune(filepath.ToSlash(model))) // as it comes back from JSON
 }

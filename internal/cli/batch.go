@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -35,8 +36,10 @@ type batchFlags struct {
 type task struct {
 	batch.Model
 	header batch.Header
-	path   string        // of its result; "" if that cannot be written
+	path   string        // of its result
 	result *batch.Result // nil until it has one
+	// isPrecious is true if the file has a good result, which an error must not replace.
+	isPrecious, isKept bool
 }
 
 func batchCommand() *cobra.Command {
@@ -74,7 +77,7 @@ Exit code: 0 if every model has a result, otherwise 1.`,
 	return command
 }
 
-func (f *batchFlags) check(command *cobra.Command, paths []string) (shard batch.Shard, err error) {
+func (f *batchFlags) check(command *cobra.Command) (shard batch.Shard, err error) {
 	if shard, err = batch.SlurmShard(os.Getenv); f.shard != "" {
 		shard, err = batch.ParseShard(f.shard)
 	}
@@ -84,7 +87,10 @@ func (f *batchFlags) check(command *cobra.Command, paths []string) (shard batch.
 	case f.jobs < 0 || f.jobs > taut.MaxThreads:
 		err = fmt.Errorf("%d jobs: choose 1 to %d, or 0 for one per core", f.jobs, taut.MaxThreads)
 	}
-	return shard, cmp.Or(err, f.each.checkGoals(command), f.each.options.Check(), refuseClashes(f.csv, paths...))
+	if suffix := filepath.Ext(f.csv); shard.Count > 1 && f.csv != "" && f.csv != standardStream && !isStream(f.csv) {
+		f.csv = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(f.csv, suffix), shard.Index, suffix)
+	}
+	return shard, cmp.Or(err, f.each.checkGoals(command), f.each.options.Check())
 }
 
 // options returns the flags that a result depends on, in a fixed order.
@@ -105,13 +111,13 @@ func (f *batchFlags) isModel(path string) bool {
 	kind, err := format.Of(path)
 	if f.each.options.Format != "" && err != nil { // then any file may be one
 		lower := strings.ToLower(path)
-		return !strings.Contains(lower, ".evid") && !strings.HasSuffix(lower, ".json") && !sameFile(f.csv, path)
+		return !strings.Contains(lower, ".evid") && !slices.Contains([]string{".json", ".copy", ".csv"}, filepath.Ext(lower))
 	}
 	return err == nil && kind != format.LP || isPart(path)
 }
 
 func (f *batchFlags) run(command *cobra.Command, paths []string) error {
-	shard, err := f.check(command, paths)
+	shard, err := f.check(command)
 	if err != nil {
 		return err
 	}
@@ -119,8 +125,14 @@ func (f *batchFlags) run(command *cobra.Command, paths []string) error {
 	if err == nil && len(models) == 0 {
 		err = errors.New("found no models: in a folder they need the suffix of their format, or --format")
 	}
+	for i := 0; i < len(models) && err == nil && f.csv != ""; i++ {
+		err = refuseClashes(f.csv, models[i].Path, format.FindEvidence(models[i].Path))
+	}
 	if err == nil {
-		err = cmp.Or(cannotWrite(f.folder, os.MkdirAll(f.folder, 0o777)), checkReplaceable(f.folder+"/check"), checkReplaceable(strings.TrimPrefix(f.csv, standardStream)))
+		err = cannotWrite(f.folder, os.MkdirAll(f.folder, 0o777))
+	}
+	if err == nil && f.csv != standardStream {
+		err = checkReplaceable(f.csv)
 	}
 	if err != nil {
 		return failed(err)
@@ -136,6 +148,11 @@ func (f *batchFlags) run(command *cobra.Command, paths []string) error {
 	tasks, options := make([]*task, len(own)), f.options()
 	parallel.For(cores, len(own), func(_, i int) { tasks[i] = f.prepare(own[i], options) })
 	pending := slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.result != nil })
+	if len(pending) > 0 {
+		if err := checkReplaceable(pending[0].path); err != nil {
+			return failed(err)
+		}
+	}
 	bar, jobs := newProgressBar(command.ErrOrStderr(), len(tasks), len(tasks)-len(pending), f.quiet), min(cores, len(pending))
 	parallel.For(jobs, len(pending), func(_, i int) {
 		f.solve(ctx, pending[i], jobs)
@@ -149,7 +166,7 @@ func (f *batchFlags) run(command *cobra.Command, paths []string) error {
 	}
 	_ = bar.Clear()
 	release()
-	return f.summarise(command, tasks, len(tasks)-len(pending))
+	return f.summarise(command, tasks)
 }
 
 // prepare gives the task its stored result, if that still holds.
@@ -157,13 +174,13 @@ func (f *batchFlags) prepare(m batch.Model, options []string) *task {
 	t := &task{Model: m, header: batch.Header{Version: batch.Version, Model: m.Name, Source: batch.Source(f.folder, m.Path), Options: options}}
 	var unreadable, foreign error
 	t.header.Digest, t.header.Evidence, unreadable = m.Digests(!f.each.noEvidence)
-	switch t.path, t.result, foreign = batch.Place(f.folder, m, t.header); {
-	case foreign != nil, unreadable != nil && t.result != nil && t.result.Status != batch.Failed: // keep what is there
-		t.result = &batch.Result{Status: batch.Failed, Error: cmp.Or(foreign, unreadable).Error()}
-	case unreadable != nil:
-		t.fail(unreadable.Error())
-	case !t.result.Answers(t.header):
-		t.result = nil
+	var stored *batch.Result
+	t.path, stored, foreign = batch.Place(f.folder, m, t.header)
+	t.isPrecious = foreign != nil || stored.IsFor(t.header) || unreadable != nil && stored != nil
+	if err := cmp.Or(foreign, unreadable); err != nil {
+		t.fail(err.Error())
+	} else if t.isKept = stored.Answers(t.header); t.isKept {
+		t.result = stored
 	}
 	return t
 }
@@ -181,8 +198,13 @@ func (f *batchFlags) solve(ctx context.Context, t *task, jobs int) {
 	}
 	var answer batch.Result
 	text := strings.TrimSpace(strings.ReplaceAll(messages.String(), "taut: ", ""))
+	// A signal to the whole group may end the child before it listens, and before we hear of it.
+	signalled := slices.Contains([]string{"signal: interrupt", "signal: terminated"}, fmt.Sprint(err))
+	digest, evidence, _ := t.Digests(!f.each.noEvidence)
 	switch unparsed := json.Unmarshal(report.Bytes(), &answer); {
-	case answer.StoppedBy == string(taut.Interrupted), unparsed != nil && ctx.Err() != nil:
+	case answer.StoppedBy == string(taut.Interrupted), unparsed != nil && (ctx.Err() != nil || signalled):
+	case digest != t.header.Digest || evidence != t.header.Evidence:
+		t.fail(t.Path + " or its evidence changed during the batch: run it again")
 	case unparsed != nil:
 		cause, _, _ := strings.Cut(text, "\ngoroutine ")
 		t.fail(cmp.Or(cause, fmt.Sprintf("%s: the solver ended with %v, perhaps for lack of memory", t.Path, err)))
@@ -196,7 +218,9 @@ func (f *batchFlags) solve(ctx context.Context, t *task, jobs int) {
 
 func (t *task) fail(cause string) {
 	report, _ := json.Marshal(map[string]string{"status": batch.Failed, "error": cause})
-	t.store(batch.Result{Status: batch.Failed, Error: cause}, append(report, '\n'))
+	if t.result = (&batch.Result{Status: batch.Failed, Error: cause}); !t.isPrecious {
+		t.store(*t.result, append(report, '\n'))
+	}
 }
 
 func (t *task) store(result batch.Result, report []byte) {

@@ -30,10 +30,14 @@ func newProgressBar(stderr io.Writer, total, done int, quiet bool) *progressbar.
 }
 
 // summarise prints a row for each task, and says what has failed.
-func (f *batchFlags) summarise(command *cobra.Command, tasks []*task, kept int) error {
+func (f *batchFlags) summarise(command *cobra.Command, tasks []*task) error {
+	kept := 0
 	rows, counts := [][]string{{"model", "status", "energy", "bound", "gap", "objective", "seconds", "stopped_by", "error"}}, map[string]int{}
 	for _, t := range tasks {
 		r := t.result
+		if t.isKept {
+			kept++
+		}
 		if r == nil {
 			r = &batch.Result{Status: notRun}
 		}

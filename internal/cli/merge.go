@@ -59,24 +59,26 @@ func (f *solveFlags) merge(command *cobra.Command, parts, results string) error 
 	if err != nil {
 		return failed(err)
 	}
-	result, err := f.join(m, in, results)
+	var unusable error
+	result, err := f.join(m, in, results, &unusable)
 	if err != nil {
 		return failed(err)
 	}
-	f.model, f.solver.Method = m.Model, taut.Methods()[0]
+	f.model, f.evidence, f.solver.Method = m.Model, m.evidence(), taut.Methods()[0]
 	if err = f.report(command.OutOrStdout(), in, result); f.output != "" && result.Labels != nil {
 		err = errors.Join(err, replaceFile(f.output, func(w io.Writer) error { return f.writeLabels(w, in, result.Labels) }))
 	}
 	if missing := in.missing; len(missing) > 0 {
 		const shown = 10
 		err = errors.Join(err, fmt.Errorf("%d of the %d parts have no result in %s: %s%s", len(missing), len(m.Parts), results,
-			strings.Join(missing[:min(shown, len(missing))], ", "), strings.Repeat(", ...", min(1, len(missing)/(shown+1)))))
+			strings.Join(missing[:min(shown, len(missing))], ", "), strings.Repeat(", ...", min(1, len(missing)/(shown+1)))), unusable)
 	}
 	return cmp.Or(failed(err), exitOf(result.Status))
 }
 
-// join knows a part's result by the hash of the part's file, whatever its name. It rescores each labelling.
-func (f *solveFlags) join(m *manifest, in *input, folder string) (taut.Result, error) {
+// join knows a part's result by the hash of the part's file, whatever its name. It rescores each labelling,
+// and notes the first reason why a file was of no use.
+func (f *solveFlags) join(m *manifest, in *input, folder string, unusable *error) (taut.Result, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return taut.Result{}, err
@@ -97,7 +99,13 @@ func (f *solveFlags) join(m *manifest, in *input, folder string) (taut.Result, e
 		if !strings.HasSuffix(path, ".json") {
 			continue
 		}
-		r, _ := batch.Load(path) // what is no result accounts for no part
+		r, err := batch.Load(path)
+		if r != nil && accounts[r.Digest] != nil && r.Error != "" {
+			err = errors.New(r.Error)
+		}
+		if *unusable = cmp.Or(*unusable, err); r != nil && sameFile(f.output, path) {
+			return taut.Result{}, refuseClashes(f.output, path)
+		}
 		if r == nil || accounts[r.Digest] == nil || r.StoppedBy == "" {
 			continue
 		}

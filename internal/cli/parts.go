@@ -76,15 +76,20 @@ func readManifest(folder string) (m *manifest, err error) {
 	return m, err
 }
 
+func (m *manifest) evidence() string {
+	if m.EvidenceDigest == "" {
+		return ""
+	}
+	return filepath.Join(m.folder, evidenceCopy)
+}
+
 // read reads the copy of the model, as the split read the original.
 func (m *manifest) read(memoryLimit int64) (*input, error) {
 	in := inputFlags{
 		model: filepath.Join(m.folder, modelCopy), sample: m.Sample,
 		options: format.Options{Format: m.Format, FirstFastest: m.FirstFastest, Vartype: m.Vartype, MemoryLimit: memoryLimit},
 	}
-	if m.EvidenceDigest != "" {
-		in.evidence = filepath.Join(m.folder, evidenceCopy)
-	}
+	in.evidence = m.evidence()
 	model, err := batch.Digest(in.model)
 	evidence, otherErr := batch.Digest(in.evidence)
 	if err = errors.Join(err, otherErr); err != nil {
@@ -98,6 +103,9 @@ func (m *manifest) read(memoryLimit int64) (*input, error) {
 
 // readPart returns the whole model, and gives the solver its part and the split's labelling.
 func (f *solveFlags) readPart() (*input, error) {
+	if f.evidence != "" || f.noEvidence {
+		return nil, fmt.Errorf("%s has the evidence of its split, and can have no other", f.model)
+	}
 	var own partFile
 	if err := readVersioned(f.model, &own, &own.Version); err != nil {
 		return nil, err

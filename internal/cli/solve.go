@@ -56,7 +56,7 @@ is allowed, 4 if it stopped without one.`,
 			if err := f.check(command, args[0]); err != nil {
 				return err
 			}
-			if f.load, f.encode = f.read, f.writeLabels; isPart(args[0]) && f.options.Format == "" {
+			if f.load, f.encode = f.read, f.writeLabels; isPart(args[0]) {
 				f.load = f.readPart
 			}
 			return f.run(command)

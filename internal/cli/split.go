@@ -27,8 +27,7 @@ func splitCommand() *cobra.Command {
 		Long: `Work on a model for a while, and divide the labellings that are still in question
 into independent parts. PARTS is a new folder, which also gets a copy of the model
 and the best labelling and bound so far. If those make a proof, there is one part.
-
-` + modelHelp,
+The model is a file, in any format that solve reads.`,
 		Example: "  taut split hard.wcsp -o parts --parts 64\n  taut batch parts -o results\n  taut merge parts results",
 		Args:    arguments(1, "one model file"),
 	}
