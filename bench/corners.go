@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -146,7 +145,6 @@ func (b *bench) corners() error {
 			if err = errors.Join(err, runErr); err != nil {
 				return err
 			}
-			log.Printf("  %s %.2f %s | %.2f %.0f", method, r.Elapsed.Seconds(), timeOrGap(r), run.seconds, run.megabytes)
 			if r.Elapsed.Seconds()-1 > overrun {
 				overrun, slowest = r.Elapsed.Seconds()-1, method
 			}

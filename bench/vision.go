@@ -124,10 +124,10 @@ func (b *bench) vision() error {
 	return nil
 }
 
-// pixels times sweeps on Teddy, enlarged, with 64 labels.
+// pixels times sweeps, with their rounding, and then auto on Teddy, enlarged, with 64 labels.
 func (b *bench) pixels() error {
-	const few, many = 6, 26
-	study.Header("Pixels", "Seconds a sweep", "Nanoseconds a pixel", "MiB")
+	const few, many = 20, 60
+	study.Header("Pixels", "Seconds a sweep", "Nanoseconds a pixel", "auto", "Its gap", "MiB")
 	for _, size := range []image.Point{{480, 270}, {960, 540}, {1920, 1080}} {
 		p := corpus.Middlebury(b.corpus)[2]
 		p.Labels, p.Best = 64, math.Inf(1)
@@ -140,13 +140,15 @@ func (b *bench) pixels() error {
 				return err
 			}
 		}
-		short, err := b.onImages(p, fmt.Sprint("--iterations=", few))
-		long, otherErr := b.onImages(p, fmt.Sprint("--iterations=", many))
-		if err = errors.Join(err, otherErr); err != nil {
+		short, err := b.onImages(p, "--method=trws", fmt.Sprint("--iterations=", few))
+		long, otherErr := b.onImages(p, "--method=trws", fmt.Sprint("--iterations=", many))
+		whole, lastErr := b.onImages(p, "--time-limit", b.limit.String())
+		if err = errors.Join(err, otherErr, lastErr); err != nil {
 			return err
 		}
 		sweep := (long.seconds - short.seconds) / (many - few)
-		study.Row(fmt.Sprintf("%d×%d", size.X, size.Y), seconds(sweep), fmt.Sprintf("%.0f", 1e9*sweep/float64(size.X*size.Y)), fmt.Sprintf("%.0f", long.megabytes))
+		study.Row(fmt.Sprintf("%d×%d", size.X, size.Y), seconds(sweep), fmt.Sprintf("%.0f", 1e9*sweep/float64(size.X*size.Y)),
+			seconds(whole.seconds), whole.gap(), fmt.Sprintf("%.0f", whole.megabytes))
 	}
 	return nil
 }

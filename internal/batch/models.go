@@ -21,6 +21,7 @@ import (
 type Model struct {
 	Path string
 	Name string // its path within the folder that was given, or else its last element
+	flat string // that with no slashes
 	// clashes is true if another model's result would have the same name.
 	clashes bool
 }
@@ -55,19 +56,18 @@ func Find(paths []string, results string, isModel func(path string) bool) (model
 		defer func() { seen[path] = true }()
 		return seen[path]
 	})
-	for _, m := range models {
-		counts[strings.ToLower(m.flatName())]++
+	for i, m := range models {
+		models[i].flat = strings.ReplaceAll(m.Name, "/", "__")
+		counts[strings.ToLower(models[i].flat)]++
 	}
 	for i, m := range models {
-		if models[i].clashes = counts[strings.ToLower(m.flatName())] > 1; models[i].clashes {
+		if models[i].clashes = counts[strings.ToLower(m.flat)] > 1; models[i].clashes {
 			models[i].Name = filepath.ToSlash(m.Path)
 		}
 	}
 	slices.SortStableFunc(models, func(a, b Model) int { return strings.Compare(a.Name, b.Name) })
 	return models, err
 }
-
-func (m Model) flatName() string { return strings.ReplaceAll(m.Name, "/", "__") }
 
 // Digest returns the SHA-256 of a file, or "" for no file.
 func Digest(path string) (string, error) {

@@ -79,7 +79,7 @@ func Load(path string) (*Result, error) {
 // model that still exists has its name, the name also gets a hash of its source.
 func Place(folder string, m Model, h Header) (path string, stored *Result, err error) {
 	const longest = 200
-	name := filepath.Base(m.flatName())
+	name := m.flat
 	if path = filepath.Join(folder, name+".json"); len(name) <= longest {
 		stored, err = Load(path)
 		if stored != nil && stored.Source == h.Source || !m.clashes && (stored == nil || stored.IsFor(h) || !exists(filepath.Join(folder, stored.Source))) {
