@@ -8,7 +8,8 @@ import (
 	"github.com/taut-mrf/taut/internal/field"
 )
 
-// A large model's expansions end once a cycle gains less than this part of the excess.
+// A large model's expansions end once the next cycle would gain less than this part of the excess,
+// if gains go on shrinking as they have.
 const expansionGain, smallExpansion = 1e-3, 1 << 20
 
 // expansion makes expansion moves, and swap moves where the term is no metric. It has no bound
@@ -42,6 +43,7 @@ func expansion(ctx context.Context, job Job) error {
 		r.Cheapest(r.best)
 	}
 	r.offer()
+	gain := 0.0
 	for cycle, idle := int64(1), 0; !r.over(ctx); cycle++ {
 		before := r.cost
 		if r.Expand(ctx, r.best); !r.IsMetric() {
@@ -52,7 +54,11 @@ func expansion(ctx context.Context, job Job) error {
 		if idle++; r.cost < before {
 			idle = 0
 		}
-		if idle > 1 || before-r.cost < expansionGain*r.cost && cycle*labels*int64(len(r.best)) > smallExpansion {
+		next := before - r.cost
+		if cycle > 2 && next < gain { // the first gain says little
+			next *= next / gain
+		}
+		if gain = before - r.cost; idle > 1 || next < expansionGain*r.cost && cycle*labels*int64(len(r.best)) > smallExpansion {
 			break
 		}
 	}
