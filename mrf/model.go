@@ -181,8 +181,13 @@ func (m *Model) EachCost(labels []int, visit func(cost, least float64)) {
 		return
 	}
 	for f := range m.tableOf {
-		table := m.TableOf(f)
-		visit(table.Cost(m.Entry(f, labels)), table.Cost(table.Lowest()))
+		if table := m.TableOf(f); m.exact {
+			visit(table.Cost(m.Entry(f, labels)), table.Cost(table.Lowest()))
+		} else {
+			record := &m.tables[table.id]
+			costs := m.reals.get(record.entries)
+			visit(costs[m.Entry(f, labels)], costs[record.lowest])
+		}
 	}
 }
 
