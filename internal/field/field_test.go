@@ -44,9 +44,9 @@ func TestKeepLeavesEveryLabellingWithinTheCeiling(t *testing.T) {
 }
 
 func TestMovesNeverRaiseTheCost(t *testing.T) {
-	for seed := range uint64(60) {
-		s := Implicit(testmodel.Field(seed, 12, 80, 80).Model).Plan().Solver(3)
-		labels, rounded := make([]int32, 6400), make([]int32, 6400)
+	for seed := range uint64(30) {
+		s := Implicit(testmodel.Field(seed, 12, 110, 110).Model).Plan().Solver(3)
+		labels, rounded := make([]int32, 110*110), make([]int32, 110*110)
 		s.Cheapest(labels)
 		s.Sweep(t.Context())
 		s.Round(t.Context(), rounded)

@@ -68,7 +68,7 @@ func (p *Plan) Solver(threads int) Solver {
 
 func newSolver[T kernel.Whole](p *Plan, threads int) Solver {
 	s := &solver[T]{plan: p, Field: kernel.Field[T]{Labels: p.Labels, Rows: p.Rows}}
-	s.threads = parallel.Threads(threads, int64(len(p.Edges))*int64(50+p.Labels)/4)
+	s.threads = parallel.Threads(threads, int64(len(p.Edges))*int64(50+p.Labels))
 	if !fillRows(&s.Field, p, threads) {
 		return nil
 	}

@@ -12,9 +12,10 @@ import (
 // another thread for: some tens of microseconds.
 const Grain = 150_000
 
-// Threads returns how many of the available threads the given work can feed.
+// Threads returns how many of the available threads the given work can feed. A thread that
+// has been idle for long wakes slowly, so each needs a few grains.
 func Threads(available int, work int64) int {
-	return int(max(1, min(int64(available), work/Grain)))
+	return int(max(1, min(int64(available), work/(4*Grain))))
 }
 
 // For calls do(worker, task) for each task below tasks and waits for them all.
