@@ -2,6 +2,7 @@ package taut
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/taut-mrf/taut/internal/method"
 )
@@ -52,17 +53,12 @@ func (l LPQP) check(name string) error {
 	return nil
 }
 
-// forJob keeps the latest marginals in the given place.
-func (l LPQP) forJob(latest *[][]float64) (job method.LPQP) {
+func (l LPQP) forJob(observe func(method.Step)) (job method.LPQP) {
 	for _, forest := range l.Forests {
-		job.Forests = append(job.Forests, method.Forest(forest))
+		job.Forests = append(job.Forests, method.Forest{Weight: forest.Weight, Edges: slices.Clone(forest.Edges)})
 	}
 	if l.Marginals || l.Observe != nil {
-		job.Marginals, job.Observe = l.Marginals, func(step method.Step) {
-			if *latest = step.Marginals; l.Observe != nil {
-				l.Observe(Step(step))
-			}
-		}
+		job.Marginals, job.Observe = l.Marginals, observe
 	}
 	return job
 }

@@ -14,9 +14,19 @@ import (
 // Memory estimates the bytes that a solve needs at the least, the model's own
 // included. The default method uses more, where it pays, up to Options.MemoryLimit.
 // For an [mrf.Field], lists and most other methods need far more, since they make its tables.
-func Memory(model *mrf.Model) int64 {
+func Memory(model *mrf.Model) int64 { return memoryOf(model, planOf(model)) }
+
+// planOf returns nil unless the model is an mrf.Field.
+func planOf(model *mrf.Model) *field.Plan {
 	if m := field.Implicit(model); m != nil {
-		return fixedBytes + m.Plan().Bytes(true)
+		return m.Plan()
+	}
+	return nil
+}
+
+func memoryOf(model *mrf.Model, plan *field.Plan) int64 {
+	if plan != nil {
+		return fixedBytes + plan.Bytes(true)
 	}
 	return tableMemory(model)
 }
@@ -55,15 +65,15 @@ func tableMemory(model *mrf.Model) int64 {
 }
 
 // spareMemory returns what the limit leaves over for growth.
-func (o *Options) spareMemory(model *mrf.Model, splits bool) (int64, error) {
-	limit, estimate := o.MemoryLimit, Memory
+func (o *Options) spareMemory(model *mrf.Model, plan *field.Plan) (int64, error) {
+	limit := o.MemoryLimit
 	if limit == 0 {
 		return method.Unlimited, nil
 	}
-	if splits || o.Part != nil || o.Lists() || !methodNamed(o.Method).TakesFields() {
-		estimate = tableMemory
+	if o.Lists() {
+		plan = nil
 	}
-	needed := estimate(model)
+	needed := memoryOf(model, plan)
 	if needed > limit {
 		return 0, fmt.Errorf("solving this model needs about %s, but the memory limit is %s",
 			humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(limit)))

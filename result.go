@@ -60,6 +60,9 @@ type Snapshot struct {
 	Elapsed time.Duration
 	// Iterations counts the sweeps of message passing, and the subgradient steps.
 	Iterations int
+
+	proved bool
+	listed []Solution // nil if no list is wanted
 }
 
 // Gap returns Energy − Bound. It is NaN for a model proved infeasible.
@@ -67,16 +70,19 @@ func (s Snapshot) Gap() float64 { return s.Energy - s.Bound }
 
 // Result returns the result of a solve that ends at s for the given reason.
 func (s Snapshot) Result(reason Stop) Result {
+	if s.proved && s.listed == nil {
+		reason = Proof
+	}
 	status := Feasible
-	switch {
-	case s.Labels == nil && reason == Proof:
+	switch proved := s.proved || reason == Proof; {
+	case s.Labels == nil && proved:
 		status = Infeasible
 	case s.Labels == nil:
 		status = Unknown
-	case reason == Proof:
+	case proved:
 		status = Optimal
 	}
-	return Result{Snapshot: s, Status: status, StoppedBy: reason}
+	return Result{Snapshot: s, Status: status, StoppedBy: reason, Solutions: s.listed}
 }
 
 // Result is the outcome of [Solve].

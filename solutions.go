@@ -39,27 +39,31 @@ func (o *Options) checkList(name string) error {
 	return nil
 }
 
-// list fills in the solutions of a result, if its labelling is proved optimal.
-func (r *Result) list(ctx context.Context, job method.Job, options *Options) {
-	if r.Labels != nil {
-		r.Solutions = []Solution{{r.Labels, r.Energy}}
+// list returns the result with its solutions, once the best labelling is proved optimal.
+func (r *run) list(ctx context.Context) Result {
+	job, optimum := r.job, r.snapshot()
+	job.Start = optimum.Labels
+	with := func(listed []method.Listed) Snapshot {
+		s := optimum
+		s.listed = make([]Solution, min(len(listed), MaxSolutions))
+		for i := range s.listed {
+			s.listed[i] = Solution{listed[i].Labels, listed[i].Energy}
+		}
+		s.Labels, s.Energy, s.Bound = listed[0].Labels, listed[0].Energy, min(s.Bound, listed[0].Energy)
+		return s
 	}
-	if r.Status != Optimal {
-		return
-	}
-	job.Start = r.Labels
-	within := *cmp.Or(options.Within, new(math.Inf(1)))
+	within := job.Scale.Excess(*cmp.Or(r.options.Within, new(math.Inf(1))))
 	// One more than may be listed shows whether that is all.
-	listed, end := method.List(ctx, job, cmp.Or(options.Solutions, MaxSolutions+1), job.Scale.Excess(within))
-	r.Solutions = r.Solutions[:0]
-	for _, l := range listed[:min(len(listed), MaxSolutions)] {
-		r.Solutions = append(r.Solutions, Solution{l.Labels, l.Energy})
-	}
-	r.Labels, r.Energy, r.Bound = listed[0].Labels, listed[0].Energy, min(r.Bound, listed[0].Energy)
+	listed, end := method.List(ctx, job, cmp.Or(r.options.Solutions, MaxSolutions+1), within, func(soFar []method.Listed) {
+		s := with(soFar)
+		r.relay(func() { r.latest = s })
+	})
+	reason := Proof
 	switch {
 	case end == buckets.OutOfMemory || len(listed) > MaxSolutions:
-		r.StoppedBy = ListFull
+		reason = ListFull
 	case end == buckets.OutOfWork:
-		r.StoppedBy = StoppedBy(ctx)
+		reason = StoppedBy(ctx)
 	}
+	return with(listed).Result(reason)
 }

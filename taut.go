@@ -7,18 +7,12 @@ package taut
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/taut-mrf/taut/internal/method"
-	"github.com/taut-mrf/taut/internal/problem"
-	"github.com/taut-mrf/taut/internal/record"
-	"github.com/taut-mrf/taut/mrf"
 )
 
 // MaxThreads is the most threads that [Options] may ask for.
@@ -96,81 +90,4 @@ var ErrUnsuited = method.ErrUnsuited
 
 func methodNamed(name string) method.Method {
 	return method.All()[max(0, slices.Index(Methods(), name))]
-}
-
-// Solve minimises the model's energy. When ctx ends it finishes the pass over the
-// model that it is in, and returns the best that it has. That is no error: errors
-// are for invalid arguments, and for models that the method cannot take or that
-// are too large for the memory limit. Any number of calls may run at once, on one
-// model or several.
-func Solve(ctx context.Context, model *mrf.Model, options Options) (Result, error) {
-	return solve(ctx, model, options, nil)
-}
-
-// solve fills in the rest, unless that is nil.
-func solve(ctx context.Context, model *mrf.Model, options Options, rest *method.Rest) (Result, error) {
-	started := time.Now()
-	if model == nil {
-		return Result{}, errors.New("the model is nil")
-	}
-	if err := options.Check(); err != nil {
-		return Result{}, err
-	}
-	if options.Start != nil {
-		if err := model.Check(options.Start); err != nil {
-			return Result{}, fmt.Errorf("start labelling: %w", err)
-		}
-	}
-	kept, err := options.Part.kept(model)
-	if err != nil {
-		return Result{}, err
-	}
-	spare, err := options.spareMemory(model, rest != nil)
-	if err != nil {
-		return Result{}, err
-	}
-	if options.TimeLimit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, options.TimeLimit)
-		defer cancel()
-	}
-
-	snapshot := func(r *record.Record) Snapshot {
-		return Snapshot{Labels: r.Labels(), Energy: r.Energy(), Bound: r.Bound(), Iterations: r.Iterations(), Elapsed: time.Since(started)}
-	}
-	scale := problem.NewScale(model)
-	best := record.New(scale, options.Gap, func(r *record.Record) {
-		if options.Progress != nil {
-			options.Progress(snapshot(r))
-		}
-	})
-	if options.Start != nil {
-		best.Offer(slices.Clone(options.Start))
-	}
-	var marginals [][]float64
-	job := method.Job{
-		Kept: kept, Rest: rest, Scale: scale, StopAtStall: options.StopAtStall, Record: best, Start: options.Start, Schedule: method.Schedule(options.Schedule), LPQP: options.LPQP.forJob(&marginals),
-		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), Seed: options.Seed, SpareMemory: spare,
-	}
-	if ctx.Err() == nil {
-		if err := methodNamed(options.Method).Solve(ctx, job); err != nil {
-			return Result{}, err
-		}
-	}
-
-	reason := StoppedBy(ctx)
-	switch {
-	case best.Proved():
-		reason = Proof
-	case best.Done():
-		reason = GapReached
-	case best.Left() <= 0:
-		reason = ScheduleEnded
-	}
-	result := snapshot(best).Result(reason)
-	if result.Marginals = marginals; options.Lists() {
-		result.list(ctx, job, &options)
-		result.Elapsed = time.Since(started)
-	}
-	return result, nil
 }

@@ -91,7 +91,7 @@ type node struct {
 	support []int32
 	limit   int64 // labellings that cost this much are of no interest
 
-	shrunk, lonely queue
+	shrunk, lonely graph.Queue
 	dearer         graph.Heap[int64] // latest variable first
 	isDearer       []bool
 	tiredAt        []int // by variable: the propagation in which gathering at it last failed to pay
@@ -112,34 +112,11 @@ type change struct {
 	was  int64
 }
 
-// queue holds each variable at most once.
-type queue struct {
-	items  []int32
-	head   int
-	queued []bool
-}
-
-func (q *queue) push(v int32) {
-	if !q.queued[v] {
-		q.queued[v], q.items = true, append(q.items, v)
-	}
-}
-
-func (q *queue) pop() (v int32, found bool) {
-	if q.head == len(q.items) {
-		q.items, q.head = q.items[:0], 0
-		return 0, false
-	}
-	v = q.items[q.head]
-	q.head, q.queued[v] = q.head+1, false
-	return v, true
-}
-
 func newNode(l *layout) *node {
 	count := l.Variables()
 	n := &node{
 		layout: l, cells: slices.Clone(l.cells), support: make([]int32, len(l.cells)), isDearer: make([]bool, count),
-		shrunk: queue{queued: make([]bool, count)}, lonely: queue{queued: make([]bool, count)},
+		shrunk: graph.NewQueue(count), lonely: graph.NewQueue(count),
 		tiredAt: make([]int, count), conflicts: make([]float64, count),
 	}
 	for v, labels := range l.Labels {
@@ -148,7 +125,7 @@ func newNode(l *layout) *node {
 			n.labels = append(n.labels, label)
 		}
 		n.scratch = append(n.scratch, make([]int64, max(0, int(labels)-len(n.scratch)))...)
-		n.shrunk.push(int32(v))
+		n.shrunk.Push(int32(v))
 		n.gotDearer(int32(v))
 	}
 	n.place, n.offers = slices.Clone(n.labels), make([]offer, len(n.scratch))
@@ -185,7 +162,7 @@ func (n *node) remove(v, label int32) {
 	n.labels[at+place], n.place[at+moved] = moved, place
 	n.labels[at+last], n.place[at+label] = label, last
 	n.set(at+sizeCell, int64(last))
-	n.shrunk.push(v)
+	n.shrunk.Push(v)
 	if n.gotDearer(v); last > 1 {
 		return
 	}

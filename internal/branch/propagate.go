@@ -3,6 +3,7 @@ package branch
 import (
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/problem"
 )
 
@@ -22,8 +23,8 @@ func (n *node) propagate() (alive bool) {
 	for _, v := range n.blamed {
 		n.conflicts[v]++
 	}
-	for _, q := range []*queue{&n.shrunk, &n.lonely} {
-		for _, found := q.pop(); found; _, found = q.pop() {
+	for _, q := range []*graph.Queue{&n.shrunk, &n.lonely} {
+		for _, found := q.Pop(); found; _, found = q.Pop() {
 			n.work++
 		}
 	}
@@ -36,13 +37,13 @@ func (n *node) propagate() (alive bool) {
 
 func (n *node) moveCosts() (alive bool) {
 	for alive = n.bound() < n.limit; alive; {
-		if v, found := n.shrunk.pop(); found {
+		if v, found := n.shrunk.Pop(); found {
 			alive = n.settle(v) && n.projectAround(v)
 		} else if n.dearer.Len() > 0 {
 			_, v := n.dearer.Pop()
 			n.isDearer[v] = false
 			alive = n.passBack(v)
-		} else if v, found := n.lonely.pop(); found {
+		} else if v, found := n.lonely.Pop(); found {
 			alive = n.gather(v)
 		} else if room := n.limit - n.bound(); room < n.prunedAt {
 			n.prunedAt = room
@@ -125,11 +126,11 @@ func (n *node) projectAround(v int32) (alive bool) {
 // passBack moves the costs of v towards the earlier variables.
 func (n *node) passBack(v int32) (alive bool) {
 	if n.size(v) > 1 {
-		n.lonely.push(v)
+		n.lonely.Push(v)
 	}
 	for i := range n.arcs[v] {
 		if u := n.arcs[v][i].other; n.size(u) > 1 && n.size(v) > 1 {
-			if n.lonely.push(u); u < v {
+			if n.lonely.Push(u); u < v {
 				if a := n.arcs[v][i].turned(); !n.pullThroughPair(&a) {
 					return false
 				}
@@ -140,7 +141,7 @@ func (n *node) passBack(v int32) (alive bool) {
 		first := -1
 		for place, u := range slices.Backward(n.Scope(f)) {
 			if n.size(u) > 1 && n.cells[n.freeAt[f]] > 1 {
-				n.lonely.push(u)
+				n.lonely.Push(u)
 				first = place
 			}
 		}

@@ -18,6 +18,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/pages"
 	"github.com/taut-mrf/taut/internal/problem"
 )
 
@@ -58,6 +59,19 @@ type Tree struct {
 	// Entries is the size of all messages, and Work that of filling them.
 	Entries, Work float64
 	searcher
+
+	records  pages.Arena[table]
+	lists    pages.Arena[*table]
+	integers pages.Arena[int32]
+	entries  pages.Arena[int64]
+	bySize   []*table
+	walk     walk
+}
+
+// Bytes estimates the memory of an order and a tree, with the problem's costs but not the messages'.
+func Bytes(p *problem.Problem) int64 {
+	const perVariable, perFactor, perEntry = 600, 250, 16
+	return perVariable*int64(p.Variables()) + perFactor*int64(p.Factors()) + perEntry*int64(p.Entries())
 }
 
 // Plan divides the buckets so that no part has more than limit entries, unless one of the
@@ -67,16 +81,19 @@ func Plan(p *problem.Problem, order *Order, limit float64) *Tree {
 	for place, v := range t.order {
 		t.rank[v] = int32(place)
 	}
+	for v := range p.Variables() {
+		t.buckets[v].tables = t.lists.Take(2 + len(p.Incident(v)))[:0]
+	}
 	for f := range p.Factors() {
-		t.file(&table{scope: t.sorted(slices.Clone(p.Scope(f)))})
+		t.file(t.sorted(t.integers.Clone(p.Scope(f))))
 	}
 	var scopes [][]int32
 	for _, v := range t.order {
 		b := &t.buckets[v]
 		b.context, scopes = t.sorted(order.contexts[v]), t.divide(b, scopes[:0], limit)
+		b.sent = t.lists.Take(len(scopes))
 		for i, scope := range scopes {
-			b.sent = append(b.sent, &table{scope: scope[1:]})
-			t.file(b.sent[i])
+			b.sent[i] = t.file(scope[1:])
 			t.Entries += t.size(scope[1:])
 			t.Work += float64(min(2, len(scopes))) * (t.size(scope)*float64(2+2*len(b.parts[i])) + 2000)
 		}
@@ -98,6 +115,12 @@ func Plan(p *problem.Problem, order *Order, limit float64) *Tree {
 // IsExact reports whether no bucket is split.
 func (t *Tree) IsExact() bool { return len(t.roots) == 0 }
 
+// IsCoarse reports whether the costs that it was filled with are.
+func (t *Tree) IsCoarse() bool { return t.fixed.Coarse }
+
+// Bound returns the bound on the problem's costs that needs no search.
+func (t *Tree) Bound() float64 { return t.fixed.Bound(t.bound) }
+
 func (t *Tree) sorted(scope []int32) []int32 {
 	slices.SortFunc(scope, func(u, v int32) int { return cmp.Compare(t.rank[u], t.rank[v]) })
 	return scope
@@ -111,19 +134,22 @@ func (t *Tree) size(scope []int32) float64 {
 	return size
 }
 
-func (t *Tree) file(tb *table) {
-	if len(tb.scope) > 0 {
-		t.buckets[tb.scope[0]].tables = append(t.buckets[tb.scope[0]].tables, tb)
+// file puts a new table in its bucket, unless it is a constant.
+func (t *Tree) file(scope []int32) *table {
+	tb := &t.records.Take(1)[0]
+	if tb.scope = scope; len(scope) > 0 {
+		t.buckets[scope[0]].tables = append(t.buckets[scope[0]].tables, tb)
 	}
+	return tb
 }
 
 // divide puts each table, from the largest, in the part that it enlarges least. It appends
 // the parts' scopes.
 func (t *Tree) divide(b *bucket, scopes [][]int32, limit float64) [][]int32 {
 	const recentParts = 32
-	bySize := slices.Clone(b.tables)
-	slices.SortStableFunc(bySize, func(x, y *table) int { return cmp.Compare(t.size(y.scope), t.size(x.scope)) })
-	for _, tb := range bySize {
+	t.bySize = append(t.bySize[:0], b.tables...)
+	slices.SortStableFunc(t.bySize, func(x, y *table) int { return cmp.Compare(t.size(y.scope), t.size(x.scope)) })
+	for _, tb := range t.bySize {
 		best, least := -1, math.Inf(1)
 		for i := max(0, len(scopes)-recentParts); i < len(scopes); i++ {
 			growth := 1.0
@@ -146,9 +172,10 @@ func (t *Tree) divide(b *bucket, scopes [][]int32, limit float64) [][]int32 {
 	return scopes
 }
 
-// Fill computes the messages, and reports whether it finished before ctx ended.
+// Fill computes the messages, and reports whether it finished before ctx ended. An exact tree
+// can be filled again.
 func (t *Tree) Fill(ctx context.Context, fixed *problem.Fixed, threads int) bool {
-	t.fixed = fixed
+	t.fixed, t.bound = fixed, 0
 	t.copyCosts()
 	workers := make([]summer, threads)
 	for _, v := range t.order {
@@ -162,7 +189,10 @@ func (t *Tree) Fill(ctx context.Context, fixed *problem.Fixed, threads int) bool
 				t.bound = min(top, t.bound+b.sent[i].costs[0])
 			}
 		}
-		if b.parts = nil; ctx.Err() != nil {
+		if len(b.parts) > 1 {
+			b.parts = nil // with the tables by which they agreed
+		}
+		if ctx.Err() != nil {
 			return false
 		}
 	}
@@ -172,29 +202,36 @@ func (t *Tree) Fill(ctx context.Context, fixed *problem.Fixed, threads int) bool
 // copyCosts fills the problem's own tables, which were filed first.
 func (t *Tree) copyCosts() {
 	p := t.problem
-	labels, filed := make([]int32, p.Variables()), make([]int, p.Variables())
+	filed, strides := make([]int, p.Variables()), []int32(nil)
 	for f := range p.Factors() {
 		first := slices.MinFunc(p.Scope(f), func(u, v int32) int { return cmp.Compare(t.rank[u], t.rank[v]) })
 		tb := t.buckets[first].tables[filed[first]]
 		filed[first]++
 		t.allocate(tb)
-		for i := range tb.costs {
-			tb.costs[i] = t.fixed.Costs[f][p.Entry(f, labels)]
-			for _, v := range tb.scope {
-				if labels[v]++; labels[v] < p.Labels[v] {
-					break
+		strides = strides[:0]
+		for _, v := range tb.scope {
+			strides = append(strides, int32(p.Stride(f, v)))
+		}
+		w := t.newWalk(tb.scope, []*table{{scope: tb.scope, strides: strides}})
+		for block := range w.blocks {
+			to, from := tb.costs[block*w.block:], t.fixed.Costs[f][w.start(0, block):]
+			for i, at := range w.inner(0) {
+				for label := range w.row {
+					to[i*w.row+label] = from[int(at)+label*int(strides[0])]
 				}
-				labels[v] = 0
 			}
 		}
 	}
 }
 
 func (t *Tree) allocate(tb *table) {
+	if tb.costs != nil {
+		return
+	}
 	size := int32(1)
-	tb.strides = make([]int32, len(tb.scope))
+	tb.strides = t.integers.Take(len(tb.scope))
 	for i, v := range tb.scope {
 		tb.strides[i], size = size, size*t.problem.Labels[v]
 	}
-	tb.costs = make([]int64, size)
+	tb.costs = t.entries.Take(int(size))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/graph"
+	"github.com/taut-mrf/taut/internal/pages"
 	"github.com/taut-mrf/taut/internal/parallel"
 	"github.com/taut-mrf/taut/internal/problem"
 )
@@ -18,8 +19,12 @@ type Order struct {
 	// contexts has, by variable, the later ones that it is joined to when it goes.
 	contexts [][]int32
 	// Entries is the size of all tables over a variable and its context.
-	Entries float64
+	Entries   float64
+	addsEdges bool // or else no order is better
 }
+
+// With more variables, a second thread would only find an order that is as good, in as much memory again.
+const manyVariables = 1 << 15
 
 // FindOrder returns the best of some greedy orders, and the work done. The order is nil if
 // the budget is too small, or the first few have more than the most entries. It stops early
@@ -29,15 +34,22 @@ func FindOrder(ctx context.Context, p *problem.Problem, mostEntries float64, bud
 	if !first.connect(budget) {
 		return nil, first.work
 	}
+	mostTries := len(p.Labels) * len(p.Labels) // a few variables have few good orders
+	if len(p.Labels) > manyVariables {
+		threads = 1
+	}
 	orders, works, seed := make([]*Order, parallel.Threads(threads, budget/16)), make([]int64, threads), random.Uint64()
 	parallel.For(len(orders), len(orders), func(_, thread int) {
 		f, random := newFiller(p), rand.New(rand.NewPCG(seed, uint64(thread)))
 		for least, tries := mostEntries, 0; ctx.Err() == nil; tries++ {
-			if tries > 0 && float64(f.work) >= min(float64(budget), least) || tries == 2 && orders[thread] == nil {
+			if tries > 0 && float64(f.work) >= min(float64(budget), least) || tries == 2 && orders[thread] == nil || tries > mostTries {
 				break
 			}
 			if order := f.eliminate(first, least, budget, random); order != nil {
 				orders[thread], least = order, order.Entries
+				if !order.addsEdges {
+					break
+				}
 			}
 		}
 		works[thread] = f.work
@@ -74,7 +86,9 @@ func newFiller(p *problem.Problem) *filler {
 		problem: p, gone: make([]bool, n), neighbours: make([][]int32, n), bits: make([]float64, n), around: make([]float64, n),
 		fill: make([]float64, n), keys: make([]float64, n), luck: make([]float64, n), stamps: make([]int, n),
 	}
+	var lists pages.Arena[int32]
 	for v, labels := range p.Labels {
+		f.neighbours[v] = lists.Take(len(p.Incident(int32(v))) + 1)[:0]
 		f.bits[v] = math.Round(16*math.Log2(float64(labels))) / 16 // so that all sums are exact
 	}
 	return f
@@ -138,8 +152,16 @@ func (f *filler) eliminate(first *filler, mostEntries float64, mostWork int64, r
 	clear(f.gone)
 	// Each attempt weighs the size of the table, and chance, in its own way.
 	bySize, byChance := 4*math.Pow(random.Float64(), 3), math.Pow(random.Float64(), 2)
+	// A variable that adds no edge does no harm, so it goes first.
+	const harmless = 0
+	var ready []int32
 	enqueue := func(v int32) {
-		if key := (f.fill[v] + bySize*f.around[v] + 1e-3) * f.luck[v]; key != f.keys[v] {
+		switch key := (f.fill[v] + bySize*f.around[v] + 1e-3) * f.luck[v]; {
+		case f.keys[v] == harmless:
+		case f.fill[v] == 0:
+			f.keys[v], ready = harmless, append(ready, v)
+			f.work += 40
+		case key != f.keys[v]:
 			f.keys[v] = key
 			f.queue.Push(key, v)
 			f.work += 100
@@ -149,10 +171,14 @@ func (f *filler) eliminate(first *filler, mostEntries float64, mostWork int64, r
 		f.neighbours[v], f.luck[v], f.keys[v] = append(f.neighbours[v][:0], first.neighbours[v]...), 1+byChance*random.Float64(), -1
 		enqueue(v)
 	}
-	order := &Order{}
-	for f.queue.Len() > 0 {
-		key, v := f.queue.Pop()
-		if key != f.keys[v] {
+	order := &Order{variables: make([]int32, 0, len(f.neighbours))}
+	for len(order.variables) < len(f.neighbours) {
+		var v int32
+		if last := len(ready) - 1; last >= 0 {
+			v, ready = ready[last], ready[:last]
+		} else if key, next := f.queue.Pop(); key == f.keys[next] {
+			v, order.addsEdges = next, true
+		} else {
 			continue
 		}
 		if order.Entries += math.Exp2(min(900, f.bits[v]+f.around[v])); order.Entries >= mostEntries || f.work > 2*mostWork {
@@ -168,8 +194,9 @@ func (f *filler) eliminate(first *filler, mostEntries float64, mostWork int64, r
 		}
 	}
 	order.contexts = make([][]int32, len(f.neighbours))
+	var lists pages.Arena[int32]
 	for v, context := range f.neighbours {
-		order.contexts[v] = slices.Clone(context)
+		order.contexts[v] = lists.Clone(context)
 	}
 	return order
 }
@@ -177,7 +204,10 @@ func (f *filler) eliminate(first *filler, mostEntries float64, mostWork int64, r
 // remove makes the neighbours of v a clique, and takes v out of the graph.
 func (f *filler) remove(v int32) {
 	context := f.left(v)
-	for i := 0; i < len(context) && f.fill[v] > 0; i++ {
+	for i := 0; i < len(context)-1 && f.fill[v] > 0; i++ {
+		if last := len(context) - 1; len(f.neighbours[context[i]]) > len(f.neighbours[context[last]]) {
+			context[i], context[last] = context[last], context[i] // the longest list is not read
+		}
 		f.mark(context[i])
 		for _, b := range context[i+1:] {
 			if f.stamps[b] != f.stamp {

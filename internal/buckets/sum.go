@@ -15,46 +15,57 @@ type summer struct {
 	sums, marginal []int64
 }
 
-// walk lays tables over the entries of a scope that holds theirs. The first axes make a block.
+// walk lays tables over the entries of a scope that holds theirs, and starts as theirs do. The first
+// axis makes a row, and the first few a block.
 type walk struct {
-	sizes          []int32 // of the other axes
-	block, blocks  int
-	inner, strides [][]int32 // by table: its offsets within a block, and its strides on the other axes
+	sizes                    []int32 // of the other axes
+	row, rows, block, blocks int
+	// For each table in turn: the offsets of a block's rows, and its strides on the other axes.
+	offsets, strides []int32
 }
 
+// newWalk returns a walk that lasts until the next call.
 func (t *Tree) newWalk(scope []int32, tables []*table) *walk {
-	w, split := &walk{block: 1, blocks: 1}, 0
+	w, split := &t.walk, 0
+	*w = walk{sizes: w.sizes[:0], block: 1, blocks: 1, offsets: w.offsets, strides: w.strides[:0]}
 	for ; split < len(scope) && (split == 0 || w.block*int(t.problem.Labels[scope[split]]) <= blockEntries); split++ {
 		w.block *= int(t.problem.Labels[scope[split]])
 	}
 	for _, v := range scope[split:] {
 		w.sizes, w.blocks = append(w.sizes, t.problem.Labels[v]), w.blocks*int(t.problem.Labels[v])
 	}
-	for _, tb := range tables {
-		offsets, strides, axis := make([]int32, 1, w.block), []int32(nil), 0
-		for i, v := range scope {
+	w.row = int(t.problem.Labels[scope[0]])
+	w.rows = w.block / w.row
+	w.offsets = slices.Grow(w.offsets[:0], w.rows*len(tables))[:w.rows*len(tables)]
+	for index, tb := range tables {
+		offsets, filled, axis := w.inner(index), 1, 1
+		offsets[0] = 0
+		for i, v := range scope[1:] {
 			stride := int32(0)
 			if axis < len(tb.scope) && tb.scope[axis] == v {
 				stride, axis = tb.strides[axis], axis+1
 			}
-			if i >= split {
-				strides = append(strides, stride)
+			if i+1 >= split {
+				w.strides = append(w.strides, stride)
 				continue
 			}
-			for at, end := 0, len(offsets)*int(t.problem.Labels[v]); len(offsets) < end; at++ {
-				offsets = append(offsets, offsets[at]+stride)
+			added := offsets[filled : filled*int(t.problem.Labels[v])]
+			for at, offset := range offsets[:len(added)] {
+				added[at] = offset + stride
 			}
+			filled += len(added)
 		}
-		w.inner, w.strides = append(w.inner, offsets), append(w.strides, strides)
 	}
 	return w
 }
 
+func (w *walk) inner(table int) []int32 { return w.offsets[table*w.rows:][:w.rows] }
+
 // start returns where a block starts in a table.
 func (w *walk) start(table, block int) (offset int32) {
-	rest := uint32(block)
+	rest, strides := uint32(block), w.strides[table*len(w.sizes):]
 	for axis, size := range w.sizes {
-		offset, rest = offset+int32(rest%uint32(size))*w.strides[table][axis], rest/uint32(size)
+		offset, rest = offset+int32(rest%uint32(size))*strides[axis], rest/uint32(size)
 	}
 	return offset
 }
@@ -68,7 +79,7 @@ func (w *walk) each(ctx context.Context, workers []summer, tables []*table, use 
 		for block := from; block < to && (block%256 != 255 || ctx.Err() == nil); block++ {
 			clear(s.sums)
 			for i, tb := range tables {
-				addAt(s.sums, tb.costs[w.start(i, block):], w.inner[i])
+				addRows(s.sums, tb.costs[w.start(i, block):], w.inner(i), w.row)
 				for j := 0; i%safeTerms == safeTerms-1 && j < len(s.sums); j++ {
 					s.sums[j] = min(s.sums[j], 2*top)
 				}
@@ -78,26 +89,44 @@ func (w *walk) each(ctx context.Context, workers []summer, tables []*table, use 
 	})
 }
 
-func addAt(sums, costs []int64, offsets []int32) {
-	for i, at := range offsets[:len(sums)] {
-		sums[i] += costs[at]
+// addRows adds the row at each offset to the next row of sums.
+func addRows(sums, costs []int64, offsets []int32, length int) {
+	switch length {
+	case 2:
+		for i, at := range offsets {
+			to, from := (*[2]int64)(sums[2*i:]), (*[2]int64)(costs[at:])
+			to[0], to[1] = to[0]+from[0], to[1]+from[1]
+		}
+	case 3:
+		for i, at := range offsets {
+			to, from := (*[3]int64)(sums[3*i:]), (*[3]int64)(costs[at:])
+			to[0], to[1], to[2] = to[0]+from[0], to[1]+from[1], to[2]+from[2]
+		}
+	default:
+		for i, at := range offsets {
+			to := sums[i*length:][:length]
+			for j, cost := range costs[at:][:length] {
+				to[j] += cost
+			}
+		}
 	}
 }
 
 // eliminate fills in the message: the least sum of the tables over the labels of v.
 func (t *Tree) eliminate(ctx context.Context, workers []summer, tables []*table, v int32, message *table) {
 	t.allocate(message)
-	w, labels := t.newWalk(slices.Concat([]int32{v}, message.scope), tables), int(t.problem.Labels[v])
+	var scope [32]int32
+	w := t.newWalk(append(append(scope[:0], v), message.scope...), tables)
 	w.each(ctx, workers, tables, func(s *summer, block int) {
-		out, sums := message.costs[block*(w.block/labels):][:w.block/labels], s.sums
-		if labels == 2 {
+		out, sums := message.costs[block*w.rows:][:w.rows], s.sums
+		if w.row == 2 {
 			for i := range out {
 				out[i] = min(top, sums[2*i], sums[2*i+1])
 			}
 			return
 		}
 		for i := range out {
-			out[i] = min(top, slices.Min(sums[i*labels:][:labels]))
+			out[i] = min(top, slices.Min(sums[i*w.row:][:w.row]))
 		}
 	})
 }
@@ -141,8 +170,10 @@ func (t *Tree) marginalise(ctx context.Context, workers []summer, tables []*tabl
 			s.marginal = append(s.marginal, top)
 		}
 		marginal := s.marginal[w.start(len(tables), block):]
-		for i, at := range w.inner[len(tables)] {
-			marginal[at] = min(marginal[at], s.sums[i])
+		for i, at := range w.inner(len(tables)) {
+			for j, sum := range s.sums[i*w.row:][:w.row] {
+				marginal[int(at)+j] = min(marginal[int(at)+j], sum)
+			}
 		}
 	})
 	for i := range out.costs {

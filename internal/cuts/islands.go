@@ -66,33 +66,22 @@ func (r *Relaxation) dearness(l proximal.Literal) float64 {
 
 // findIslands returns the island of each column.
 func (r *Relaxation) findIslands(chosen []proximal.Literal, radius int) (ofColumn []int32, count int, canGrow bool) {
-	near, queue := make([]bool, r.vertices()), []int32(nil)
-	mark := func(v int32) {
-		if !near[v] {
-			near[v], queue = true, append(queue, v)
-		}
-	}
+	near := graph.NewQueue(int32(r.vertices()))
 	r.slackColumns(chosen, func(l proximal.Literal) {
 		for _, v := range r.scope(int32(l >> 1)) {
-			mark(v)
+			near.Push(v)
 		}
 	})
-	head := 0
-	for ; radius > 0 && head < len(queue); radius-- {
-		for end := len(queue); head < end; head++ {
-			r.neighbours(queue[head], mark)
-		}
-	}
-
-	island, members := graph.Components(near, r.neighbours)
+	canGrow = near.Widen(radius, r.neighbours)
+	island, members := graph.Components(near.Held, r.neighbours)
 	ofColumn = make([]int32, len(chosen))
 	for column := range ofColumn {
 		scope := r.scope(int32(column))
-		if ofColumn[column] = island[scope[0]]; slices.ContainsFunc(scope, func(v int32) bool { return !near[v] }) {
+		if ofColumn[column] = island[scope[0]]; slices.ContainsFunc(scope, func(v int32) bool { return !near.Held[v] }) {
 			ofColumn[column] = outside
 		}
 	}
-	return ofColumn, len(members), head < len(queue) && len(queue) < len(near)
+	return ofColumn, len(members), canGrow
 }
 
 // slackColumns calls visit with a literal of each column that is chosen at its dearer

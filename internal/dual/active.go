@@ -1,5 +1,7 @@
 package dual
 
+import graphs "github.com/taut-mrf/taut/internal/graph"
+
 // ignoredGap is the part of the gap that may lie in regions that count as settled.
 const ignoredGap = 1e-3
 
@@ -7,22 +9,13 @@ const ignoredGap = 1e-3
 // and the bound, and all within radius factors of them. It returns how many.
 func (s *State) Unsettled(active []bool, labels []int32, gap float64, radius int) int {
 	clear(active)
-	queue := s.queue[:0]
-	add := func(scope []int32, _ float64) {
+	queue := graphs.Queue{Held: active, Came: s.queue[:0]}
+	s.Slacks(labels, ignoredGap*gap/float64(1+len(s.regions)), func(scope []int32, _ float64) {
 		for _, v := range scope {
-			if !active[v] {
-				active[v], queue = true, append(queue, v)
-			}
+			queue.Push(v)
 		}
-	}
-	s.Slacks(labels, ignoredGap*gap/float64(1+len(s.regions)), add)
-	for head := 0; radius > 0 && head < len(queue) && len(queue) < len(active); radius-- {
-		for end := len(queue); head < end; head++ {
-			for _, f := range s.problem.Incident(queue[head]) {
-				add(s.problem.Scope(f), 0)
-			}
-		}
-	}
-	s.queue = queue
-	return len(queue)
+	})
+	queue.Widen(radius, s.problem.Neighbours)
+	s.queue = queue.Came
+	return len(queue.Came)
 }

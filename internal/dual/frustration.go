@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/kernel"
+	"github.com/taut-mrf/taut/internal/pages"
 )
 
 // Gauge estimates what a cluster would add to the bound of one state. It serves
@@ -13,7 +14,7 @@ type Gauge struct {
 	state   *State
 	reduced [][]float64
 	beliefs [][]float64 // by factor, filled in on demand; each has least entry 0
-	block   []float64
+	arena   pages.Arena[float64]
 	w       scratch
 }
 
@@ -56,11 +57,8 @@ func (g *Gauge) Belief(f int32) []float64 {
 	}
 	s := g.state
 	r, scope := &s.regions[f], s.problem.Scope(f)
-	if len(g.block) < int(r.size) {
-		g.block = make([]float64, max(r.size, 1<<12))
-	}
-	belief := s.addChildren(g.block, s.base(f), r, -1)
-	g.beliefs[f], g.block = belief, g.block[r.size:]
+	belief := s.addChildren(g.arena.Take(int(r.size)), s.base(f), r, -1)
+	g.beliefs[f] = belief
 	for i, first := range g.reduced[scope[0]] {
 		row := belief[i*int(r.width):]
 		for j, second := range g.reduced[scope[1]] {
@@ -102,17 +100,14 @@ func (s *State) RegionWork() (factors, clusters int64) {
 // problem's tables, in which the probability falls by e for each temperature of belief.
 func (g *Gauge) Marginals(temperature float64) [][]float64 {
 	p := g.state.problem
-	marginals, block := make([][]float64, p.Factors()), []float64(nil)
+	marginals := make([][]float64, p.Factors())
 	for f := range p.Factors() {
 		if len(p.Scope(f)) > 2 {
 			continue
 		}
-		belief, size := g.Belief(f), len(p.Tables[f])
-		if len(block) < size {
-			block = make([]float64, max(size, 1<<12))
-		}
-		mass, low := block[:size], slices.Min(belief)
-		marginals[f], block = mass, block[size:]
+		belief, mass := g.Belief(f), g.arena.Take(len(p.Tables[f]))
+		low := slices.Min(belief)
+		marginals[f] = mass
 		kernel.Fill(mass, math.Inf(-1))
 		for i, cost := range belief {
 			if cost == low { // even if that is +Inf

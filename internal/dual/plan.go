@@ -3,6 +3,7 @@ package dual
 import (
 	"slices"
 
+	graphs "github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/parallel"
 	"github.com/taut-mrf/taut/internal/problem"
 )
@@ -140,7 +141,7 @@ func (pl *plan) orderVariables(g *graph, work []int64, threads int) (stages [][]
 // sweepOrder returns the variables in their own order if that lets costs travel
 // far in one pass, as the rows of a grid do, and otherwise breadth first.
 func sweepOrder(p *problem.Problem) []int32 {
-	order, seen := make([]int32, 0, p.Variables()), make([]bool, p.Variables())
+	order := make([]int32, 0, p.Variables())
 	// A pass starts afresh at each variable that has no earlier neighbour.
 	starts := 0
 	for v := range p.Variables() {
@@ -152,21 +153,10 @@ func sweepOrder(p *problem.Problem) []int32 {
 	if starts <= 1+len(order)/16 {
 		return order
 	}
-	order = order[:0]
+	reached := graphs.Queue{Held: make([]bool, len(order)), Came: order[:0]}
 	for root := range p.Variables() {
-		if seen[root] {
-			continue
-		}
-		head := len(order)
-		for order, seen[root] = append(order, root), true; head < len(order); head++ {
-			for _, f := range p.Incident(order[head]) {
-				for _, v := range p.Scope(f) {
-					if !seen[v] {
-						order, seen[v] = append(order, v), true
-					}
-				}
-			}
-		}
+		reached.Push(root)
+		reached.Widen(len(order), p.Neighbours)
 	}
-	return order
+	return reached.Came
 }

@@ -27,17 +27,28 @@ type Attempt struct {
 }
 
 // Fix sweeps a state with no clusters for about the given work, and returns its beliefs.
-func Fix(ctx context.Context, state *dual.State, ceiling float64, work int64) *problem.Fixed {
+func Fix(ctx context.Context, state *dual.State, ceiling float64, anchor []int32, work int64) *problem.Fixed {
 	const burst = 10
 	for limit := state.Work() + work; state.Work()+burst*state.SweepWork() < limit && ctx.Err() == nil; {
 		state.Climb(ctx, burst)
 	}
-	return state.Problem().Fix(state.Belief, ceiling)
+	return state.Problem().Fix(state.Belief, ceiling, anchor)
 }
+
+// Holds reports whether the memory is enough for the records of a tree.
+func (e Effort) Holds(p *problem.Problem) bool { return recordBytes(p) <= max(0, e.Memory) }
+
+// recordBytes is 0 for a tree so small that the estimate of a solve allows for it.
+func recordBytes(p *problem.Problem) int64 { return max(0, buckets.Bytes(p)-1<<22) }
 
 // Tree returns the largest tree of buckets that the effort allows, or nil, and the size of one
 // with no split. The state has no clusters. If it is nil, it makes one when that would help.
-func Tree(ctx context.Context, p *problem.Problem, state *dual.State, ceiling float64, e Effort) (tree *buckets.Tree, entries float64, work int64) {
+// The anchor is as for [problem.Problem.Fix].
+func Tree(ctx context.Context, p *problem.Problem, state *dual.State, ceiling float64, anchor []int32, e Effort) (tree *buckets.Tree, entries float64, work int64) {
+	if !e.Holds(p) {
+		return nil, 0, 0
+	}
+	e.Memory -= recordBytes(p)
 	order, work := buckets.FindOrder(ctx, p, math.Pow(float64(e.Work), e.Reach), e.Work/8+2000*int64(1+p.Factors()), e.Threads, e.Random)
 	if order == nil {
 		return nil, 0, work
@@ -50,13 +61,13 @@ func Tree(ctx context.Context, p *problem.Problem, state *dual.State, ceiling fl
 	}
 	var fixed *problem.Fixed
 	if state == nil && tree.IsExact() {
-		fixed = p.Fix(func(dst []float64, f int32) { copy(dst, p.Tables[f]) }, ceiling)
+		fixed = p.Fix(p.Copy, ceiling, anchor)
 	} else {
 		if state == nil {
 			state = dual.New(p, nil, e.Threads)
 		}
 		before := state.Work()
-		fixed = Fix(ctx, state, ceiling, min(e.Work/16, 200*state.SweepWork()))
+		fixed = Fix(ctx, state, ceiling, anchor, min(e.Work/16, 200*state.SweepWork()))
 		work += state.Work() - before
 	}
 	if !tree.Fill(ctx, fixed, e.Threads) {
@@ -67,9 +78,14 @@ func Tree(ctx context.Context, p *problem.Problem, state *dual.State, ceiling fl
 
 // ByBuckets looks for the best labelling that costs less than the target, in a [Tree].
 func ByBuckets(ctx context.Context, p *problem.Problem, state *dual.State, ceiling, target float64, e Effort) (a Attempt) {
-	tree, entries, work := Tree(ctx, p, state, ceiling, e)
+	tree, entries, work := Tree(ctx, p, state, ceiling, nil, e)
 	if tree != nil {
 		a.Outcome = tree.Search(ctx, target, e.Work/2, e.CacheEntries())
+	}
+	// Over many factors rounding adds up, but not for labellings that are like the anchor.
+	if tree != nil && tree.IsExact() && tree.IsCoarse() && a.Labels != nil && a.Bound < target &&
+		tree.Fill(ctx, p.Fix(p.Copy, ceiling, a.Labels), e.Threads) {
+		a.Bound, work = max(a.Bound, tree.Bound()), work+int64(tree.Work)
 	}
 	a.Entries, a.Work = entries, a.Work+work
 	return a

@@ -142,9 +142,9 @@ func TestBranchingOnCutsAgreesWithBranchAndBound(t *testing.T) {
 	branchings := 0
 	for seed := range uint64(8) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		sample := testmodel.Glass(random, 29, 2, complete(29))
+		sample := testmodel.Glass(random, 31, 2, complete(31))
 		other := newTrialWith(t, seed, sample, nil)
-		other.branchAndBound(t, branch.New(Fix(t.Context(), dual.New(other.problem, nil, 1), other.record.Ceiling(), 0), 1))
+		other.branchAndBound(t, branch.New(Fix(t.Context(), dual.New(other.problem, nil, 1), other.record.Ceiling(), nil, 0), 1))
 		tr := newTrialWith(t, seed, sample, other.record.Labels())
 		proved, branched := tr.branchAndCut(t, true, 1500)
 		if branched {

@@ -25,7 +25,11 @@ func forSamples(t *testing.T, do func(seed uint64, tr *trial, fixed *problem.Fix
 		if tr.record.Done() {
 			continue
 		}
-		do(seed, tr, Fix(t.Context(), dual.New(tr.problem, nil, 1), min(tr.record.Ceiling(), tr.costliest), int64(seed%3)<<20))
+		var anchor []int32
+		for _, labels := range tr.problem.Labels[:seed%2*uint64(len(tr.problem.Labels))] {
+			anchor = append(anchor, random.Int32N(labels))
+		}
+		do(seed, tr, Fix(t.Context(), dual.New(tr.problem, nil, 1), min(tr.record.Ceiling(), tr.costliest), anchor, int64(seed%3)<<20))
 	}
 }
 

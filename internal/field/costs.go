@@ -9,6 +9,7 @@ import (
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/pages"
 	"github.com/taut-mrf/taut/internal/parallel"
+	"github.com/taut-mrf/taut/internal/problem"
 )
 
 // 16 bits do if the costs are whole, and leave room for this many steps within each 1.
@@ -139,7 +140,7 @@ func (m *Model) widestRow() (widest float64) {
 		least := slices.Min(costs)
 		for _, cost := range costs {
 			if !math.IsInf(cost, 1) {
-				widest = max(widest, min(cost-least, 1e150))
+				widest = max(widest, min(cost-least, problem.Huge))
 			}
 		}
 	}

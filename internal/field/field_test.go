@@ -1,6 +1,7 @@
 package field
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -18,7 +19,7 @@ func TestKeepLeavesEveryLabellingWithinTheCeiling(t *testing.T) {
 			model = testmodel.Tabled(model)
 		}
 		scale, best := problem.NewScale(model), testmodel.Optimum(model)
-		s := Of(scale, 100).Plan().Solver(1)
+		s := cmp.Or(Implicit(scale.Model()), Recognise(scale, 100)).Plan().Solver(1)
 		if best == nil {
 			continue
 		}
@@ -81,7 +82,7 @@ func TestFormsAreRecognisedInPrintedTables(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if m := Of(problem.NewScale(model), 1); (m != nil && m.HasForm() && m.power() == term.Power) != (flaw == 0) {
+			if m := Recognise(problem.NewScale(model), 1); (m != nil && m.HasForm() && m.power() == term.Power) != (flaw == 0) {
 				t.Errorf("%v with the flaw %v is misjudged", term, flaw)
 			}
 		}

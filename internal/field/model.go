@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/numeric"
-	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/mrf"
 )
 
@@ -35,15 +34,6 @@ type shape struct {
 	limit, height float64
 	step, largest float64 // the least entry above 0, and the largest finite one
 	forbids       bool
-}
-
-// Of returns the model of a scale, or nil if it has a factor of more than two variables, or more
-// than that many distinct tables.
-func Of(scale *problem.Scale, mostTables int) *Model {
-	if m := Implicit(scale.Model()); m != nil {
-		return m
-	}
-	return recognise(scale, mostTables)
 }
 
 // Implicit returns the model if it was made from an mrf.Field, or else nil.

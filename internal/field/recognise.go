@@ -26,8 +26,10 @@ type multiple struct {
 	known  bool
 }
 
-// recognise gives every variable the most labels that any has. Those that it lacks are forbidden.
-func recognise(scale *problem.Scale, mostTables int) *Model {
+// Recognise returns a model of tables as a field, or nil if it has a factor of more than two variables,
+// or more than that many distinct tables. Every variable gets the most labels that any has, and those
+// that it lacks are forbidden.
+func Recognise(scale *problem.Scale, mostTables int) *Model {
 	model := scale.Model()
 	r := recogniser{Model: &Model{rows: model.Variables(), whole: scale.IsWhole()}, scale: scale}
 	if r.Variables, r.Labels = model.Variables(), MostLabels(model); r.Labels > mrf.MaxFieldLabels {

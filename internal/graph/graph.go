@@ -121,3 +121,18 @@ func Components(marked []bool, neighbours func(v int32, visit func(u int32))) (c
 	}
 	return component, members
 }
+
+// AreComponentsWithin reports whether none has more than that many vertices.
+func AreComponentsWithin(vertices int32, most int, neighbours func(v int32, visit func(u int32))) bool {
+	reached := NewQueue(vertices)
+	push := reached.Push
+	for root := range vertices {
+		start := len(reached.Came)
+		for push(root); reached.Waiting() > 0; neighbours(reached.Next(), push) {
+			if len(reached.Came)-start > most {
+				return false
+			}
+		}
+	}
+	return true
+}

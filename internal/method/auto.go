@@ -34,19 +34,20 @@ type autoRun struct {
 	cutSide
 	searchSide
 	presolveSide
+	islandSide
 	messages    prover
 	provers     []*prover
 	progress    []point // of the best bound
 	clock       float64 // as a prover's
 	stopAtStall bool
+	narrowTried bool
 
-	active      []bool  // the focus; nil for all variables
-	radius      int     // of the focus
-	sweeps      int     // of the next round
-	slow        bool    // the last round left more gap than it gained
-	reserved    int64   // the bytes that clusters leave for the searches
-	nextIslands int64   // in the messages' work
-	prunedAt    float64 // the gap when pruning was last tried
+	active   []bool  // the focus; nil for all variables
+	radius   int     // of the focus
+	sweeps   int     // of the next round
+	slow     bool    // the last round left more gap than it gained
+	reserved int64   // the bytes that clusters leave for the searches
+	prunedAt float64 // the gap when pruning was last tried
 }
 
 // auto first narrows a field down, and solves a submodular or planar Ising model outright. Then the
@@ -105,7 +106,7 @@ func (r *autoRun) givesUp() bool {
 }
 
 func (r *autoRun) shouldSearch() bool {
-	return (r.slow || r.record.Labels() == nil) && r.state.Work() > searchAfter && r.leftByDoubling() > closing
+	return (r.slow || r.record.Labels() == nil) && r.state.Work() > searchAfter && r.leftByDoubling() > closing && r.canCopy()
 }
 
 // passMessages plays a round. It sweeps the part of the problem that is unsettled, rounds it,
@@ -115,7 +116,8 @@ func (r *autoRun) passMessages(ctx context.Context, _ int64) (work int64, bound 
 	if r.sweepAndRound(ctx); !r.over(ctx) && (!r.slow || !r.forbidHugeCosts()) {
 		// An Ising model's cuts come first, and seldom leave a need for clusters.
 		if r.prune(); r.slow && !r.presolve(ctx) && (r.cutter != nil || !r.canCutSpins()) {
-			if r.solveIslands(ctx); !r.over(ctx) {
+			r.solveIslands(ctx)
+			if r.solveIfNarrow(ctx); !r.over(ctx) {
 				r.tighten(ctx)
 			}
 		}

@@ -105,25 +105,22 @@ func (r *autoRun) advance(ctx context.Context, c *component, labels []int32) (wo
 }
 
 func (r *autoRun) jobFor(variables, labels []int32) Job {
-	model, start, memory := r.problem.Model(variables), make([]int, len(variables)), int64(Unlimited)
+	start := make([]int, len(variables))
 	for i, v := range variables {
 		start[i] = int(labels[v])
 	}
-	whole := Job{Threads: r.threads, Seed: r.random.Uint64(), StopAtStall: r.stopAtStall, Without: presolve.All &^ r.rules}
-	job := whole.forPart(model, start, memory)
+	job := partJob(r.problem.Model(variables), start, r.threads, r.random.Uint64())
+	job.StopAtStall, job.Without = r.stopAtStall, presolve.All&^r.rules
 	if r.memory < Unlimited/2 {
 		job.SpareMemory = (r.spare() - r.state.Bytes()) / int64(r.problem.Entries()) * int64(job.Problem.Entries())
 	}
 	return job
 }
 
-// forPart returns a job like this one, with a record of its own, for a part of its model.
-func (job *Job) forPart(model *mrf.Model, start []int, memory int64) Job {
+// partJob returns a job with a record of its own, for a model that is a part of another.
+func partJob(model *mrf.Model, start []int, threads int, seed uint64) Job {
 	scale := problem.NewScale(model).ForPart()
-	part := Job{
-		Scale: scale, Record: record.New(scale, 0, func(*record.Record) {}), Start: start, SpareMemory: memory,
-		Threads: job.Threads, Seed: job.Seed, StopAtStall: job.StopAtStall, Without: job.Without,
-	}
-	part.makeProblem()
-	return part
+	job := Job{Scale: scale, Record: record.New(scale, 0, func(*record.Record) {}), Start: start, Threads: threads, Seed: seed, SpareMemory: Unlimited}
+	job.makeProblem()
+	return job
 }

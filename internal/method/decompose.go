@@ -59,7 +59,7 @@ func (r *treeRun) run(ctx context.Context) error {
 	if r.tighten != nil {
 		copies++
 	}
-	if err := r.job.reserveTables(copies); err != nil {
+	if err := r.job.reserve(copies * r.job.tableBytes()); err != nil {
 		return err
 	}
 	switch r.ascent = newAscent(ctx, r.job); {

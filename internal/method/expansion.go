@@ -3,8 +3,6 @@ package method
 import (
 	"context"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/taut-mrf/taut/internal/field"
 )
 
@@ -15,24 +13,9 @@ const expansionGain, smallExpansion = 1e-3, 1 << 20
 // expansion makes expansion moves, and swap moves where the term is no metric. It has no bound
 // beyond the sum of the tables' minima.
 func expansion(ctx context.Context, job Job) error {
-	model := job.Scale.Model()
-	if job.Kept != nil {
-		return unsuited("it does not solve a part of a split")
-	}
-	implicit, _ := model.Field()
-	for f := 0; implicit == nil && f < model.Factors(); f++ {
-		if arity := len(model.Scope(f)); arity > 2 {
-			return needsPairs(arity)
-		}
-	}
-	labels := int64(field.MostLabels(model))
-	m := field.Of(job.Scale, int(job.SpareMemory/(16*labels*(labels+8))))
-	if m == nil {
-		return unsuited("its tables, each over %d labels, need too much memory", labels)
-	}
-	plan := m.Plan()
-	if implicit == nil && plan.Bytes(false) > job.SpareMemory {
-		return unsuited("it needs %s more than the memory limit", humanize.IBytes(uint64(plan.Bytes(false)-job.SpareMemory)))
+	plan, err := job.expansionPlan()
+	if err != nil {
+		return err
 	}
 	r := beginField(&job, plan)
 	if r == nil {
@@ -58,9 +41,31 @@ func expansion(ctx context.Context, job Job) error {
 		if cycle > 2 && next < gain { // the first gain says little
 			next *= next / gain
 		}
-		if gain = before - r.cost; idle > 1 || next < expansionGain*r.cost && cycle*labels*int64(len(r.best)) > smallExpansion {
+		if gain = before - r.cost; idle > 1 || next < expansionGain*r.cost && cycle*int64(plan.Labels)*int64(len(r.best)) > smallExpansion {
 			break
 		}
 	}
 	return nil
+}
+
+func (job *Job) expansionPlan() (*field.Plan, error) {
+	switch {
+	case job.Kept != nil:
+		return nil, unsuited("it does not solve a part of a split")
+	case job.Field != nil:
+		return job.Field, nil
+	}
+	model := job.Scale.Model()
+	for f := range model.Factors() {
+		if arity := len(model.Scope(f)); arity > 2 {
+			return nil, needsPairs(arity)
+		}
+	}
+	labels := int64(field.MostLabels(model))
+	m := field.Recognise(job.Scale, int(job.SpareMemory/(16*labels*(labels+8))))
+	if m == nil {
+		return nil, unsuited("its tables, each over %d labels, need too much memory", labels)
+	}
+	plan := m.Plan()
+	return plan, job.reserve(plan.Bytes(false))
 }

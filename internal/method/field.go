@@ -121,7 +121,8 @@ func (r *fieldRun) searchNear(ctx context.Context, sweeps int) {
 	const variablesPerLabel, bytesPerLabel = 8, 2000
 	most := min(int64(len(r.best)/variablesPerLabel+1<<8), r.SpareMemory/bytesPerLabel)
 	model, apply := r.Nearest(ctx, r.best, int(most))
-	job := r.forPart(model, make([]int, model.Variables()), min(r.SpareMemory-most*bytesPerLabel, most*bytesPerLabel/2))
+	job := partJob(model, make([]int, model.Variables()), r.Threads, r.Seed)
+	job.SpareMemory = min(r.SpareMemory-most*bytesPerLabel, most*bytesPerLabel/2)
 	job.Record.Offer(job.Start)
 	work := int64(sweeps) * int64(len(r.plan.Edges)) * int64(r.plan.Labels/4+24)
 	enough := r.plan.InWhole(r.Record.Gap()) / 100
@@ -135,16 +136,13 @@ func (r *fieldRun) searchNear(ctx context.Context, sweeps int) {
 // fieldOf returns the model as a field, if that is the better way to sweep it.
 func (job *Job) fieldOf() *field.Plan {
 	model := job.Scale.Model()
-	if job.Kept != nil || job.Rest != nil {
-		return nil
-	}
-	if implicit, _ := model.Field(); implicit != nil {
-		return field.Of(job.Scale, 0).Plan()
+	if job.Field != nil || job.Kept != nil || job.Rest != nil {
+		return job.Field
 	}
 	if model.Factors() < leastFieldFactors || field.MostLabels(model) < leastFieldLabels {
 		return nil
 	}
-	if m := field.Of(job.Scale, mostFieldShapes); m != nil && m.HasForm() {
+	if m := field.Recognise(job.Scale, mostFieldShapes); m != nil && m.HasForm() {
 		if plan := m.Plan(); plan.Bytes(true) < job.SpareMemory {
 			return plan
 		}
@@ -172,7 +170,7 @@ func (job *Job) narrowField(ctx context.Context, plan *field.Plan) bool {
 	if kept == nil || r.over(ctx) {
 		return false
 	}
-	if implicit, _ := job.Scale.Model().Field(); implicit != nil {
+	if job.Field != nil {
 		if job.SpareMemory += plan.Bytes(true) - restBytes(plan, kept); job.SpareMemory < 0 {
 			return false
 		}

@@ -5,10 +5,20 @@ import (
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/exact"
+	"github.com/taut-mrf/taut/internal/graph"
+	"github.com/taut-mrf/taut/internal/problem"
 )
 
-// Islands may hold up to one variable in this many, and do half the messages' work so far.
+// Islands, or else each component, may hold up to one variable in this many. They may do half the
+// messages' work so far.
 const islandPart = 8
+
+// islandSide is the part of auto that solves small pieces exactly.
+type islandSide struct {
+	nextIslands    int64 // in the messages' work
+	scatterChecked *problem.Problem
+	scattered      bool
+}
 
 // solveIslands solves what is unsettled exactly, if that is a small part of the problem. It
 // widens the islands while their borders keep the gap open.
@@ -22,7 +32,7 @@ func (r *autoRun) solveIslands(ctx context.Context) {
 	for radius := 1; !islands.Failed && islands.Done < islands.Work && !r.over(ctx); radius *= 2 {
 		// Only slack that comes from rounding is left out.
 		count := r.state.Unsettled(marked, r.best, 0x1p-20*r.record.Ceiling(), radius)
-		if count == last || count > len(marked)/islandPart {
+		if count == last || count > len(marked)/islandPart && !r.isScattered() {
 			break
 		}
 		labels := slices.Clone(r.best)
@@ -33,4 +43,12 @@ func (r *autoRun) solveIslands(ctx context.Context) {
 	}
 	r.state.AddWork(islands.Done)
 	r.nextIslands = spent + 3*islands.Done
+}
+
+// isScattered reports whether each component is small enough to be an island.
+func (r *autoRun) isScattered() bool {
+	if p := r.problem; r.scatterChecked != p {
+		r.scatterChecked, r.scattered = p, graph.AreComponentsWithin(p.Variables(), len(p.Labels)/islandPart, p.Neighbours)
+	}
+	return r.scattered
 }

@@ -114,7 +114,8 @@ type lpqpRun struct {
 
 func runLPQP(ctx context.Context, job Job, begin func(*ascent) *lpqp.Solver) error {
 	// Each table is kept both ways round, as costs and as their exponentials.
-	if err := job.reserveTables(4); err != nil {
+	const bytesPerFactor = 200
+	if err := job.reserve(4*job.tableBytes() + bytesPerFactor*int64(job.Problem.Factors())); err != nil {
 		return err
 	}
 	r := &lpqpRun{ascent: newAscent(ctx, job), job: job}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/taut-mrf/taut/internal/field"
 	"github.com/taut-mrf/taut/internal/presolve"
 	"github.com/taut-mrf/taut/internal/problem"
 	"github.com/taut-mrf/taut/internal/record"
@@ -19,6 +20,7 @@ import (
 type Job struct {
 	Scale   *problem.Scale
 	Problem *problem.Problem // made when it is needed
+	Field   *field.Plan      // of an mrf.Field, if the job may do without its tables
 	Record  *record.Record
 	Start   []int // a labelling of the model, allowed or not; may be nil
 	Schedule
@@ -175,13 +177,16 @@ func unsuited(format string, args ...any) error {
 	return fmt.Errorf("%w: %s; use one of %s", ErrUnsuited, fmt.Sprintf(format, args...), strings.Join(others, ", "))
 }
 
-// reserveTables sets aside the memory for copies of every factor's table.
-func (job *Job) reserveTables(copies int64) error {
-	if job.SpareMemory -= copies * 8 * int64(job.Problem.Entries()); job.SpareMemory < 0 {
+// reserve sets memory aside.
+func (job *Job) reserve(bytes int64) error {
+	if job.SpareMemory -= bytes; job.SpareMemory < 0 {
 		return unsuited("it needs %s more than the memory limit", humanize.IBytes(uint64(-job.SpareMemory)))
 	}
 	return nil
 }
+
+// tableBytes returns the size of a copy of every factor's table.
+func (job *Job) tableBytes() int64 { return 8 * int64(job.Problem.Entries()) }
 
 // beginsRound reports whether the schedule has a round with this number, from 1. If
 // not, and it has no limit on the iterations, it ends the job.

@@ -27,7 +27,7 @@ func mplp08(ctx context.Context, job Job) error { return mplp(ctx, job, (*ascent
 // any length in the k-projection graph or, if there are none, short ones.
 func mplp12(ctx context.Context, job Job) error {
 	return mplp(ctx, job, func(a *ascent, ctx context.Context, most int, room int64) []dual.Cycle {
-		if cycle.Bytes(a.problem) < a.spare() {
+		if cycle.Bytes(a.problem)+8*int64(a.problem.Entries()) < a.spare() { // with the gauge's beliefs
 			if clusters := cluster.Triangulate(ctx, a.state, most, room); len(clusters) > 0 {
 				return clusters
 			}

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/taut-mrf/taut/internal/dual"
-	"github.com/taut-mrf/taut/internal/exact"
 	"github.com/taut-mrf/taut/internal/presolve"
 	"github.com/taut-mrf/taut/internal/problem"
 )
@@ -23,38 +22,6 @@ type presolveSide struct {
 	rules      presolve.Rules
 	presolved  int // the entries of the last problem that they were tried on
 	splitTried *problem.Problem
-}
-
-// A sweep reads a table once for each pair of its variables. If that is this often on average,
-// elimination may do the work of a few sweeps first.
-const manyReads = 64
-
-// solveOutright solves a narrow model of large factors, or a submodular or planar Ising model.
-func (r *autoRun) solveOutright(ctx context.Context) {
-	p, reads := r.problem, int64(0)
-	for f, table := range p.Tables {
-		arity := len(p.Scope(int32(f)))
-		reads += int64(arity * arity * len(table))
-	}
-	if reads > manyReads*int64(p.Entries()) && !r.over(ctx) {
-		effort := exact.Effort{Work: 4 * reads, Memory: min(r.memory/2, 1<<31), Threads: r.threads, Random: r.random, Reach: 0.9}
-		out := exact.ByBuckets(ctx, p, nil, r.ceiling(), r.record.Target(), effort)
-		if out.Labels != nil {
-			r.take(out.Labels, p)
-		}
-		r.raiseTo(out.Bound)
-	}
-	if r.rules&presolve.Submodular != 0 && !r.over(ctx) {
-		if labels, bound := presolve.MinimumCut(ctx, r.problem); labels != nil {
-			r.take(labels, r.problem)
-			r.record.Raise(bound)
-		}
-	}
-	if !r.over(ctx) {
-		if labels := exact.Planar(ctx, r.problem, r.record); labels != nil && !r.over(ctx) {
-			r.consider(labels)
-		}
-	}
 }
 
 // presolve goes on with what the rules leave of the problem, and says so. It tries them again each

@@ -11,12 +11,13 @@ import (
 // whose reduced cost, added to the same state's bound, is above the ceiling. It
 // looks each time the gap has halved, and acts if that halves the problem.
 func (r *autoRun) prune() {
+	const bytesPerSize = 16
 	if r.gap() >= r.prunedAt/2 {
 		return
 	}
 	r.prunedAt = r.gap()
 	if kept := r.keptLabels(r.record.Ceiling()); kept != nil {
-		if before, after := sizes(r.problem, kept); 2*after <= before && before > 0 {
+		if before, after := sizes(r.problem, kept); 2*after <= before && before > 0 && r.canHold(bytesPerSize*int64(after)) {
 			r.adopt(r.state.Restrict(kept))
 		}
 	}

@@ -90,7 +90,7 @@ func (r *autoRun) branch(ctx context.Context, budget int64) (work int64, bound f
 			return 4 * budget, 0
 		}
 		// Without its clusters the state may be no better a start, and the work so far would be lost.
-		fixed := exact.Fix(ctx, state, r.ceiling(), budget/4)
+		fixed := exact.Fix(ctx, state, r.ceiling(), nil, budget/4)
 		if r.search == nil || r.search.Ended() || fixed.Bound(0) > r.search.Bound() || 2*fixed.Entries() < r.searchOf.Entries() {
 			r.search, r.searchOf = branch.New(fixed, r.threads), state.Problem()
 			r.search.Memory = max(leastSearchBytes, r.spare()/4)

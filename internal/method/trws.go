@@ -1,15 +1,11 @@
 package method
 
-import (
-	"context"
-
-	"github.com/taut-mrf/taut/internal/field"
-)
+import "context"
 
 // trws sweeps the whole local relaxation until its bound stalls.
 func trws(ctx context.Context, job Job) error {
-	if m := field.Implicit(job.Scale.Model()); m != nil && job.Kept == nil {
-		if r := beginField(&job, m.Plan()); r != nil {
+	if job.Field != nil {
+		if r := beginField(&job, job.Field); r != nil {
 			r.ascend(ctx, false, func(float64) bool { return true })
 		}
 		return nil

@@ -1,5 +1,5 @@
-// Package pages asks the system for huge pages. First touches of small ones take a quarter of
-// the time of a solve that lasts under a second.
+// Package pages allocates in bulk. First touches of small pages take a quarter of the time of a
+// solve that lasts under a second, so it asks the system for huge ones.
 package pages
 
 import "unsafe"

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/internal/problem"
 )
@@ -21,8 +22,7 @@ type domains struct {
 	isEmpty      bool
 
 	labels, dropped int
-	queue           []int32 // the variables whose neighbours have lost labels
-	queued          []bool
+	queue           graph.Queue // the variables whose neighbours have lost labels
 	work            int64
 
 	witness []int32 // a labelling within kept
@@ -36,7 +36,7 @@ type domains struct {
 func newDomains(p *problem.Problem, ceiling float64) *domains {
 	d := &domains{
 		Problem: p, room: roomUnder(p, ceiling), kept: make([][]int32, p.Variables()),
-		queued: make([]bool, p.Variables()), witness: make([]int32, p.Variables()),
+		queue: graph.NewQueue(p.Variables()), witness: make([]int32, p.Variables()),
 	}
 	for _, count := range p.Labels {
 		d.labels += int(count)
@@ -47,7 +47,7 @@ func newDomains(p *problem.Problem, ceiling float64) *domains {
 			all = append(all, label)
 		}
 		d.kept[v], d.witness[v] = all[len(all)-int(count):], int32(slices.Index(p.Tables[v], slices.Min(p.Tables[v])))
-		d.push(int32(v))
+		d.queue.Push(int32(v))
 	}
 	return d
 }
@@ -57,12 +57,6 @@ func roomUnder(p *problem.Problem, ceiling float64) float64 {
 		return -1
 	}
 	return min(math.MaxFloat64, -numeric.AddDown(p.Floor, -ceiling))
-}
-
-func (d *domains) push(v int32) {
-	if !d.queued[v] {
-		d.queued[v], d.queue = true, append(d.queue, v)
-	}
 }
 
 // narrow drops labels, and returns its work.
@@ -75,12 +69,12 @@ func (d *domains) narrow(ctx context.Context, rules Rules) int64 {
 		rules &^= Propagation
 	}
 	limit := d.work + mostVisits*int64(d.Entries()+100*int(d.Factors()))
-	for head := 0; head < len(d.queue) && !d.isEmpty && d.work < limit && rules&(Propagation|DeadEnds) != 0; head++ {
-		v := d.queue[head]
-		if head%64 == 0 && ctx.Err() != nil {
+	for turn := 0; d.queue.Waiting() > 0 && !d.isEmpty && d.work < limit && rules&(Propagation|DeadEnds) != 0; turn++ {
+		if turn%64 == 0 && ctx.Err() != nil {
 			break
 		}
-		if d.queued[v] = false; len(d.kept[v]) == 1 && rules&Propagation == 0 {
+		v, _ := d.queue.Pop()
+		if len(d.kept[v]) == 1 && rules&Propagation == 0 {
 			continue
 		}
 		d.look(v)
@@ -96,9 +90,9 @@ func (d *domains) narrow(ctx context.Context, rules Rules) int64 {
 		}
 		if len(d.kept[v]) < before {
 			d.dropped += before - len(d.kept[v])
-			d.queued[v] = true
-			d.Neighbours(v, d.push)
-			d.queued[v] = false
+			d.queue.Held[v] = true
+			d.Neighbours(v, d.queue.Push)
+			d.queue.Held[v] = false
 		}
 	}
 	return 4 * d.work

@@ -4,7 +4,10 @@
 // a labelling that is not yet allowed.
 package primal
 
-import "github.com/taut-mrf/taut/internal/problem"
+import (
+	"github.com/taut-mrf/taut/internal/graph"
+	"github.com/taut-mrf/taut/internal/problem"
+)
 
 // A move must gain this part of the costs it compares, which is more than their
 // rounding errors. So no sequence of moves goes round in a circle.
@@ -17,22 +20,13 @@ const mostVisits, fewVisits = 3, 1 << 10
 type Improver struct {
 	problem *problem.Problem
 	costs   []float64
-	queue   []int32
-	queued  []bool // by variable; all false between calls
-	counted []bool // by factor; all false between calls
-	factors []int32
+	// Of variables, and of the factors that have been counted. Both are clear between calls.
+	queue, counted graph.Queue
 }
 
 // NewImprover returns an improver for labellings of p.
 func NewImprover(p *problem.Problem) *Improver {
-	return &Improver{problem: p, queued: make([]bool, p.Variables()), counted: make([]bool, p.Factors())}
-}
-
-func (im *Improver) push(v int32) {
-	if !im.queued[v] {
-		im.queued[v] = true
-		im.queue = append(im.queue, v)
-	}
+	return &Improver{problem: p, queue: graph.NewQueue(p.Variables()), counted: graph.NewQueue(p.Factors())}
 }
 
 // Descend changes one label at a time while that lowers the cost (iterated
@@ -41,29 +35,31 @@ func (im *Improver) push(v int32) {
 func (im *Improver) Descend(labels, settled []int32) {
 	p := im.problem
 	wake := func(v int32) {
-		im.push(v)
-		p.Neighbours(v, im.push)
+		im.queue.Push(v)
+		p.Neighbours(v, im.queue.Push)
 	}
 	for v := range p.Variables() {
 		if settled == nil {
-			im.push(v)
+			im.queue.Push(v)
 		} else if labels[v] != settled[v] {
 			wake(v)
 		}
 	}
-	for head := 0; head < len(im.queue); head++ {
-		v := im.queue[head]
+	for im.queue.Waiting() > 0 {
+		v := im.queue.Next()
 		if best := im.bestLabel(v, labels); best != labels[v] {
-			if labels[v] = best; len(im.queue) < mostVisits*len(labels)+fewVisits {
+			if labels[v] = best; len(im.queue.Came) < mostVisits*len(labels)+fewVisits {
 				wake(v)
 			}
 		}
-		im.queued[v] = false
+		im.queue.Held[v] = false
 	}
-	im.queue = im.queue[:0]
+	im.queue.Clear()
 }
 
-func (im *Improver) bestLabel(v int32, labels []int32) int32 {
+// CostsOf returns the cost of the factors of v for each of its labels, given those of the
+// others. The slice lasts until the next call.
+func (im *Improver) CostsOf(v int32, labels []int32) []float64 {
 	p := im.problem
 	costs := im.costs[:0]
 	for _, cost := range p.Tables[v][:p.Labels[v]] {
@@ -77,7 +73,12 @@ func (im *Improver) bestLabel(v int32, labels []int32) int32 {
 			costs[label] += problem.Penalised(line[label*stride])
 		}
 	}
-	best, least := labels[v], costs[labels[v]]*(1-leastGain*float64(1+len(p.Incident(v))/32))
+	return costs
+}
+
+func (im *Improver) bestLabel(v int32, labels []int32) int32 {
+	costs := im.CostsOf(v, labels)
+	best, least := labels[v], costs[labels[v]]*(1-leastGain*float64(1+len(im.problem.Incident(v))/32))
 	for label, cost := range costs {
 		if cost < least {
 			best, least = int32(label), cost
@@ -92,43 +93,38 @@ func (im *Improver) bestLabel(v int32, labels []int32) int32 {
 func (im *Improver) Fuse(best, candidate []int32) (improved bool) {
 	p := im.problem
 	for seed := range p.Variables() {
-		if best[seed] == candidate[seed] || im.queued[seed] {
+		if best[seed] == candidate[seed] || im.queue.Held[seed] {
 			continue
 		}
-		start := len(im.queue)
-		im.push(seed)
+		start := len(im.queue.Came)
+		im.queue.Push(seed)
 		var kept, taken float64
-		for head := start; head < len(im.queue); head++ {
-			v := im.queue[head]
+		for im.queue.Waiting() > 0 {
+			v := im.queue.Next()
 			kept += problem.Penalised(p.Tables[v][best[v]])
 			taken += problem.Penalised(p.Tables[v][candidate[v]])
 			for _, f := range p.Incident(v) {
-				if im.counted[f] {
+				if im.counted.Held[f] {
 					continue
 				}
-				im.counted[f], im.factors = true, append(im.factors, f)
+				im.counted.Push(f)
 				kept += problem.Penalised(p.Tables[f][p.Entry(f, best)])
 				taken += problem.Penalised(p.Tables[f][p.Entry(f, candidate)])
 				for _, u := range p.Scope(f) {
 					if best[u] != candidate[u] {
-						im.push(u)
+						im.queue.Push(u)
 					}
 				}
 			}
 		}
 		if taken < kept*(1-leastGain) {
 			improved = true
-			for _, v := range im.queue[start:] {
+			for _, v := range im.queue.Came[start:] {
 				best[v] = candidate[v]
 			}
 		}
 	}
-	for _, v := range im.queue {
-		im.queued[v] = false
-	}
-	for _, f := range im.factors {
-		im.counted[f] = false
-	}
-	im.queue, im.factors = im.queue[:0], im.factors[:0]
+	im.queue.Clear()
+	im.counted.Clear()
 	return improved
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/numeric"
+	"github.com/taut-mrf/taut/internal/pages"
 )
 
 // Restriction relates an outer model or problem to an inner problem.
@@ -48,8 +49,7 @@ type assembler struct {
 	gatherer
 	from    outer
 	p       *Problem
-	block   []float64 // the unused end of the current block of tables
-	used    int
+	tables  pages.Arena[float64]
 	scratch []float64
 	sums    []numeric.Sum
 }
@@ -212,10 +212,5 @@ func (a *assembler) newTable(scope []int32) []float64 {
 	for _, v := range scope[:len(scope)-1] {
 		size *= int(a.p.Labels[v])
 	}
-	if len(a.block) < size {
-		a.block = make([]float64, max(size, min(a.used+256, 1<<18)))
-	}
-	table := a.block[:size:size]
-	a.block, a.used = a.block[size:], a.used+size
-	return table
+	return a.tables.Take(size)
 }

@@ -11,37 +11,66 @@ import (
 const Top = 1 << 57
 
 // Fixed is a problem in fixed point, where searches can move costs about with no rounding.
-// Each table has the least entry 0.
+// Each table has the least entry 0, unless it is anchored.
 type Fixed struct {
 	*Problem
 	Costs [][]int64 // laid out like the tables
 
 	floor, unit float64
+	// Coarse is true if the entries of a labelling may have lost more, in all, than a proof allows.
+	Coarse bool
 }
 
 // Fix takes the tables that costs writes. With the problem's floor they add up to at most a
 // labelling's cost, and they may be negative. Labellings above the ceiling are of no interest.
-func (p *Problem) Fix(costs func(dst []float64, f int32), ceiling float64) *Fixed {
+// The anchor is nil, or a labelling whose entries are to lose nothing to rounding.
+func (p *Problem) Fix(costs func(dst []float64, f int32), ceiling float64, anchor []int32) *Fixed {
 	var floor numeric.Sum
 	floor.Add(p.Floor)
-	reals, lows := make([]float64, p.Entries()), make([]float64, p.Factors())
-	for f, rest := int32(0), reals; f < p.Factors(); f, rest = f+1, rest[len(p.Tables[f]):] {
-		costs(rest[:len(p.Tables[f])], f)
-		lows[f] = slices.Min(rest[:len(p.Tables[f])])
-		floor.Add(lows[f])
+	// Until the unit is known, the block holds the bits of each cost above its table's least.
+	block, reals := make([]int64, p.Entries()), []float64(nil)
+	x := &Fixed{Problem: p, Costs: make([][]int64, p.Factors())}
+	for f, table := range p.Tables {
+		reals = slices.Grow(reals[:0], len(table))[:len(table)]
+		costs(reals, int32(f))
+		low := slices.Min(reals)
+		floor.Add(low)
+		for i, cost := range reals {
+			if !math.IsInf(cost, 1) {
+				cost = numeric.AddDown(cost, -low)
+			}
+			block[i] = int64(math.Float64bits(cost))
+		}
+		x.Costs[f], block = block[:len(table)], block[len(table):]
 	}
-	x := &Fixed{Problem: p, Costs: make([][]int64, p.Factors()), floor: floor.Lower()}
+	x.floor = floor.Lower()
 	_, exponent := math.Frexp(x.room(ceiling * (1 + 64*numeric.Unit)))
 	x.unit = math.Ldexp(1, max(-1000, exponent+1)) / Top
-	block := make([]int64, len(reals))
-	for f, table := range p.Tables {
-		for i, cost := range reals[:len(table)] {
-			if block[i] = Top; !math.IsInf(cost, 1) {
-				block[i] = int64(min(Top, numeric.AddDown(cost, -lows[f])/x.unit))
+	rounded := 0
+	for f, table := range x.Costs {
+		inUnits := func(i int) (whole int64, part float64) {
+			units := min(Top, math.Float64frombits(uint64(table[i]))/x.unit)
+			return int64(units), units - float64(int64(units))
+		}
+		// The table's grid moves down until the anchor's entry lies on it.
+		shift, lost := 0.0, 0.0
+		if anchor != nil {
+			_, shift = inUnits(p.Entry(int32(f), anchor))
+		}
+		if shift > 0 {
+			floor.Add(numeric.AddDown(shift, -1) * x.unit)
+		}
+		for i := range table {
+			whole, part := inUnits(i)
+			if table[i], lost = whole, lost+part; shift > 0 && part >= shift {
+				table[i]++
 			}
 		}
-		x.Costs[f], block, reals = block[:len(table)], block[len(table):], reals[len(table):]
+		if lost > 0 {
+			rounded++
+		}
 	}
+	x.floor, x.Coarse = floor.Lower(), float64(rounded)*x.unit > resolution/4*ceiling
 	return x
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/numeric"
 )
 
@@ -73,4 +74,21 @@ func (p *Problem) Part(variables []int32, kept [][]int32, factors []int32, costs
 		}
 	}
 	return part
+}
+
+// Patch returns the problem over at most that many variables around the middle one.
+func (p *Problem) Patch(size int) *Problem {
+	reached := graph.NewQueue(p.Variables())
+	for root := p.Variables() / 2; root < p.Variables() && len(reached.Came) < size; root++ {
+		for reached.Push(root); reached.Waiting() > 0 && len(reached.Came) < size; {
+			p.Neighbours(reached.Next(), reached.Push)
+		}
+	}
+	variables := reached.Came[:min(size, len(reached.Came))]
+	slices.Sort(variables)
+	labels := make([]int32, len(variables))
+	for i, v := range variables {
+		labels[i] = p.Labels[v]
+	}
+	return p.Part(variables, allLabels(labels), p.AppendWithin(nil, variables), p.Copy).Problem
 }

@@ -88,6 +88,9 @@ func (p *Problem) Entries() (entries int) {
 	return entries
 }
 
+// Copy writes the table of factor f.
+func (p *Problem) Copy(dst []float64, f int32) { copy(dst, p.Tables[f]) }
+
 // Scope returns the variables of factor f, ascending.
 func (p *Problem) Scope(f int32) []int32 { return p.scopes.at(f) }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/taut-mrf/taut/internal/kernel"
+	"github.com/taut-mrf/taut/internal/pages"
 	"github.com/taut-mrf/taut/internal/problem"
 )
 
@@ -24,8 +25,10 @@ type Tables struct {
 }
 
 type pair struct {
-	at    [2]int       // by end: the table whose columns are that end's labels
-	moved [2][]float64 // by end and label
+	factor int32 // the first that has it
+	weight float64
+	at     [2]int       // by end: the table whose columns are that end's labels
+	moved  [2][]float64 // by end and label
 }
 
 // Steepest caps cost/temperature. So a forbidden entry is only very unlikely, and no
@@ -34,25 +37,33 @@ const Steepest = 1 << 24
 
 // NewTables takes the weight of each edge's entropy, which must be positive.
 func NewTables(p *problem.Problem, weight func(edge int32) float64) *Tables {
-	t := &Tables{Problem: p, Floor: p.Floor}
+	var rows pages.Arena[float64]
+	t := &Tables{Problem: p, Floor: p.Floor, Unary: make([][]float64, p.Variables()), pairs: make([]*pair, p.Factors()-p.Variables())}
 	for v, labels := range p.Labels {
-		t.Unary = append(t.Unary, slices.Clone(p.Tables[v][:labels]))
+		t.Unary[v] = rows.Clone(p.Tables[v][:labels])
 	}
 	type identity struct {
 		table  *float64
 		weight float64
 	}
-	known := map[identity]*pair{}
-	for e := range p.Factors() - p.Variables() {
-		f := p.Variables() + e
-		key := identity{&p.Tables[f][0], weight(e)}
-		if known[key] == nil {
-			known[key] = t.addPair(f, key.weight)
-			t.distinct = append(t.distinct, known[key])
+	known, size := make(map[identity]*pair, len(t.pairs)), 0
+	for e := range t.pairs {
+		f := p.Variables() + int32(e)
+		key := identity{&p.Tables[f][0], weight(int32(e))}
+		if t.pairs[e] = known[key]; t.pairs[e] == nil {
+			u, v := p.Scope(f)[0], p.Scope(f)[1]
+			turned := int(p.Labels[v]) * p.Width(u)
+			t.pairs[e] = &pair{f, key.weight, [2]int{size, size + turned}, [2][]float64{rows.Take(int(p.Labels[u])), rows.Take(int(p.Labels[v]))}}
+			known[key], t.distinct, size = t.pairs[e], append(t.distinct, t.pairs[e]), size+turned+len(p.Tables[f])
 		}
-		t.pairs = append(t.pairs, known[key])
-		for end, v := range p.Scope(f) {
-			for label, moved := range known[key].moved[end] {
+	}
+	t.costs = slices.Repeat([]float64{math.Inf(-1)}, size)
+	for _, pair := range t.distinct {
+		t.fill(pair)
+	}
+	for e, pair := range t.pairs {
+		for end, v := range p.Scope(p.Variables() + int32(e)) {
+			for label, moved := range pair.moved[end] {
 				t.Unary[v][label] += moved
 			}
 		}
@@ -69,11 +80,10 @@ func NewTables(p *problem.Problem, weight func(edge int32) float64) *Tables {
 	return t
 }
 
-func (t *Tables) addPair(f int32, weight float64) *pair {
-	p, scope := t.Problem, t.Problem.Scope(f)
+func (t *Tables) fill(added *pair) {
+	p, f, scope := t.Problem, added.factor, t.Problem.Scope(added.factor)
 	rows, columns, height, width := int(p.Labels[scope[0]]), int(p.Labels[scope[1]]), p.Width(scope[0]), p.Width(scope[1])
-	moved := slices.Repeat([]float64{math.Inf(1)}, rows+columns)
-	added := &pair{[2]int{len(t.costs), len(t.costs) + columns*height}, [2][]float64{moved[:rows], moved[rows:]}}
+	kernel.Fill(added.moved[1], math.Inf(1))
 	for i := range rows {
 		row := p.Tables[f][i*width:][:columns]
 		added.moved[0][i] = slices.Min(row)
@@ -83,18 +93,15 @@ func (t *Tables) addPair(f int32, weight float64) *pair {
 			}
 		}
 	}
-	t.costs = slices.Grow(t.costs, columns*height+rows*width)[:added.at[1]+rows*width]
-	kernel.Fill(t.costs[added.at[0]:], math.Inf(-1))
 	for i := range rows {
 		for j, cost := range p.Tables[f][i*width:][:columns] {
-			rest := (cost - added.moved[0][i] - added.moved[1][j]) / weight
+			rest := (cost - added.moved[0][i] - added.moved[1][j]) / added.weight
 			if math.IsNaN(rest) { // the label is forbidden, and its variable now says so
 				rest = 0
 			}
 			t.costs[added.at[0]+j*height+i], t.costs[added.at[1]+i*width+j] = rest, rest
 		}
 	}
-	return added
 }
 
 // Heat sets the temperature.
@@ -121,13 +128,18 @@ func (t *Tables) exponent(cost float64) float64 {
 // the variables' tables. It is 0 if those have no such entry either.
 func (t *Tables) Typical() float64 {
 	var quartiles, entries []float64
+	const sample = 4096
 	add := func(table []float64, negligible float64) {
-		entries = slices.DeleteFunc(append(entries[:0], table...), func(cost float64) bool { return cost <= negligible || math.IsInf(cost, 1) })
+		entries = entries[:0]
+		for i := 0; i < len(table); i += 1 + len(table)/sample {
+			if table[i] > negligible && !math.IsInf(table[i], 1) {
+				entries = append(entries, table[i])
+			}
+		}
 		if slices.Sort(entries); len(entries) > 0 {
 			quartiles = append(quartiles, entries[len(entries)/4])
 		}
 	}
-	const sample = 4096
 	for i := 0; i < len(t.distinct); i += 1 + len(t.distinct)/sample {
 		// What the minima leave of equal costs is not quite 0.
 		pair := t.distinct[i]

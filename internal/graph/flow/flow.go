@@ -82,13 +82,25 @@ func (n *Network[T]) Maximise(ctx context.Context) bool {
 	n.graph.Reset(int32(len(n.Supply)), n.Edges)
 	n.nodes = slices.Grow(n.nodes[:0], len(n.Supply))[:len(n.Supply)]
 	n.plant()
-	for steps := 1; n.first != none; steps++ {
+	for steps, from := 1, 0; n.first != none; steps++ {
 		if steps%4096 == 0 && ctx.Err() != nil {
 			return false
 		}
 		v := n.first
-		if u, bridge := n.grow(v); bridge != graph.NoHalf {
-			n.augment(v, u, bridge)
+		arcs := n.graph.Around(v)
+		if from >= len(arcs) {
+			from = 0
+		}
+		if found := n.grow(v, arcs[from:]); found >= 0 {
+			arc := arcs[from+found]
+			if len(arcs) > hubDegree {
+				from += found
+			}
+			n.augment(v, arc.Head, arc.Half^n.nodes[v].tree)
+			continue
+		}
+		if from > 0 { // it is done only after a pass over all its arcs
+			from = 0
 			continue
 		}
 		if n.first, n.nodes[v].next = n.nodes[v].next, none; n.first == v {
@@ -124,20 +136,23 @@ func (n *Network[T]) activate(v int32) {
 	n.last, n.nodes[v].next = v, v
 }
 
-// grow takes in the free neighbours of v, until it meets the other tree. It then returns that
-// neighbour, and the half-edge from the source's tree to the sink's.
-func (n *Network[T]) grow(v int32) (u int32, bridge graph.Half) {
+// A vertex with more arcs goes on from where it last looked, or its work would be quadratic.
+const hubDegree = 32
+
+// grow takes in the free neighbours of v along some arcs, until it meets the other tree. It
+// returns the index of that arc, or −1.
+func (n *Network[T]) grow(v int32, arcs []graph.Arc) int {
 	at := &n.nodes[v]
 	if at.tree == free {
-		return 0, graph.NoHalf
+		return -1
 	}
-	for _, arc := range n.graph.Around(v) {
+	for i, arc := range arcs {
 		if n.Capacity[arc.Half^at.tree] == 0 {
 			continue
 		}
 		switch to := &n.nodes[arc.Head]; {
 		case to.tree == at.tree^1:
-			return arc.Head, arc.Half ^ at.tree
+			return i
 		case to.tree == free:
 			n.activate(arc.Head)
 			fallthrough
@@ -145,7 +160,7 @@ func (n *Network[T]) grow(v int32) (u int32, bridge graph.Half) {
 			to.tree, to.parent, to.down, to.time, to.distance = at.tree, v, arc.Half, at.time, at.distance+1
 		}
 	}
-	return 0, graph.NoHalf
+	return -1
 }
 
 // augment sends flow over the bridge between two vertices, and mends the trees.
@@ -195,9 +210,16 @@ func (n *Network[T]) abandon(v int32) { n.nodes[v].parent, n.orphans = orphan, a
 // adopt gives an orphan the parent that is nearest the terminal, or sets it free.
 func (n *Network[T]) adopt(v int32) {
 	at, arcs, least := &n.nodes[v], n.graph.Around(v), int32(math.MaxInt32)
-	best := graph.Arc{Head: orphan}
-	for _, arc := range arcs {
-		if n.nodes[arc.Head].tree == at.tree && n.Capacity[arc.Half^1^at.tree] > 0 {
+	best, i, enough := graph.Arc{Head: orphan}, 0, int32(0)
+	if len(arcs) > hubDegree { // any parent as near as the last will do
+		i, _ = slices.BinarySearchFunc(arcs, at.down.Edge(), func(a graph.Arc, e int32) int { return int(a.Half.Edge() - e) })
+		enough = max(1, at.distance-1)
+	}
+	for left := len(arcs); left > 0 && least > enough; left, i = left-1, i+1 {
+		if i == len(arcs) {
+			i = 0
+		}
+		if arc := arcs[i]; n.nodes[arc.Head].tree == at.tree && n.Capacity[arc.Half^1^at.tree] > 0 {
 			if distance := n.measure(arc.Head); distance < least {
 				best, least = arc, distance
 			}

@@ -20,6 +20,11 @@ func TestTheFlowFillsTheCut(t *testing.T) {
 			u := random.Int32N(vertices)
 			n.Join(u, (u+1+random.Int32N(min(vertices-1, 9)))%vertices, random.Int64N(most), random.Int64N(most))
 		}
+		for hub := range min(vertices, int32(seed%4)) {
+			for v := hub + 1; v < vertices; v++ {
+				n.Join(hub, v, random.Int64N(most), random.Int64N(most))
+			}
+		}
 		for v := range n.Supply {
 			n.Supply[v] = (random.Int64N(41) - 20) * random.Int64N(2)
 		}
