@@ -2,12 +2,12 @@ package format
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/taut-mrf/taut/internal/pages"
 	"github.com/taut-mrf/taut/mrf"
 )
 
@@ -15,6 +15,9 @@ var cfnSyntax = newSyntax(map[class]string{space: ":,", comment: "#", bracket: "
 
 // decimalBytes is what a cost takes up while it waits for the scale to be known.
 const decimalBytes = 16 + entryBytes
+
+// nameBytes is what the names of a variable take up, beyond their text.
+const nameBytes = 160
 
 // cfnReader has a grammar of fixed depth, so it needs no limit on nesting.
 type cfnReader struct {
@@ -29,19 +32,20 @@ type cfnReader struct {
 	valueNames [][]string
 	value      []map[string]int // by variable, then name; made on demand
 
-	functions []cfnFunction
-	function  map[string]int // by name; −1 if several have it
-	costs     []decimal      // the unused end of the current block
+	functions     []cfnFunction
+	functionNames []byte // end to end; only shared tables need them
+	costs         pages.Arena[decimal]
 }
 
 type cfnFunction struct {
-	costs  []decimal
-	shares string // the function whose table it uses, if costs is nil
-	line   int
+	costs   []decimal
+	shares  string // the function whose table it uses, if costs is nil
+	line    int
+	nameEnd int
 }
 
 func readCFN(base *reader) {
-	r := &cfnReader{decimalReader: decimalReader{reader: base}, variable: map[string]int{}, function: map[string]int{}}
+	r := &cfnReader{decimalReader: decimalReader{reader: base}, variable: map[string]int{}}
 	r.syntax = cfnSyntax
 	r.open("the file")
 	if r.tagged = !r.atOpen(); r.tagged {
@@ -171,7 +175,11 @@ func (r *cfnReader) readVariable() {
 			r.failf(badName, "variable", describe(token))
 		}
 	}
-	key := cmp.Or(name, "x"+strconv.Itoa(v))
+	key := name
+	if name == "" {
+		key = "x" + strconv.Itoa(v)
+	}
+	r.reserve(nameBytes + len(key))
 	if _, taken := r.variable[key]; taken {
 		r.failf("found a second variable named %s", describe(key))
 	}
@@ -228,12 +236,9 @@ func (r *cfnReader) find(token string, what subject, count int, names map[string
 func (r *cfnReader) readFunction() {
 	f := len(r.functions)
 	if !r.atOpen() {
-		name := strings.Clone(r.word("a function"))
-		if _, taken := r.function[name]; taken {
-			r.function[name] = -1
-		} else {
-			r.function[name] = f
-		}
+		name := r.word("a function")
+		r.reserve(len(name))
+		r.functionNames = append(r.functionNames, name...)
 	}
 	r.open("a function")
 	r.tag("scope")
@@ -241,15 +246,18 @@ func (r *cfnReader) readFunction() {
 		r.addToScope(r.find(r.word("a variable"), subject{"a variable of factor %d", f}, len(r.labels), r.variable))
 	}
 	r.functions = append(r.functions, r.readBody(r.endScope()))
+	r.functions[f].nameEnd = len(r.functionNames)
 	r.close("a function")
 }
 
 func (r *cfnReader) readBody(scope []int) (function cfnFunction) {
 	field := ""
 	if r.tagged {
-		field = strings.ToLower(strings.Clone(r.word(`"costs" or "defaultcost"`)))
-		if field != "costs" && field != "defaultcost" && field != "type" {
-			r.failf(`found %s, but needed "costs" or "defaultcost"`, describe(field))
+		fields, word := [...]string{"costs", "defaultcost", "type"}, r.word(`"costs" or "defaultcost"`)
+		if i := slices.Index(fields[:], strings.ToLower(word)); i >= 0 {
+			field = fields[i]
+		} else {
+			r.failf(`found %s, but needed "costs" or "defaultcost"`, describe(word))
 		}
 	}
 	if r.atOpen() && (field == "" || field == "costs") {
@@ -267,7 +275,7 @@ func (r *cfnReader) readBody(scope []int) (function cfnFunction) {
 
 func (r *cfnReader) readDense(scope []int) []decimal {
 	size := r.tableSize(scope, mrf.MaxEntries)
-	costs := r.newTable(min(size, 1<<16))[:0]
+	costs := r.costs.Take(min(size, 1<<16))[:0]
 	count := 0
 	for r.open("a table"); r.until("a table"); count++ {
 		if cost := r.cost(r.word("a cost")); count < size && r.reserve(decimalBytes) {
@@ -284,22 +292,13 @@ func (r *cfnReader) readDense(scope []int) []decimal {
 	return costs
 }
 
-func (r *cfnReader) newTable(size int) []decimal {
-	if len(r.costs) < size {
-		r.costs = make([]decimal, max(size, min(int(r.reserved/decimalBytes), 1<<16)))
-	}
-	table := r.costs[:size:size]
-	r.costs = r.costs[size:]
-	return table
-}
-
 func (r *cfnReader) readSparse(scope []int, defaultCost decimal) []decimal {
 	size := r.tableSize(scope, MaxExpanded)
 	if !r.reserve(decimalBytes * size) {
 		return nil
 	}
 	unlisted := decimal{places: math.MinInt32}
-	costs := r.newTable(size)
+	costs := r.costs.Take(size)
 	for i := range costs {
 		costs[i] = unlisted
 	}

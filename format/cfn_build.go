@@ -2,6 +2,7 @@ package format
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/taut-mrf/taut/mrf"
 )
@@ -9,11 +10,12 @@ import (
 // resolveSharing returns, for each function, the one that gives its table.
 func (r *cfnReader) resolveSharing() []int {
 	owners, backward := make([]int, len(r.functions)), false
+	byName := sync.OnceValue(r.functionsByName)
 	for f, function := range r.functions {
 		if owners[f] = f; function.shares == "" || r.err != nil {
 			continue
 		}
-		owner, known := r.function[function.shares]
+		owner, known := byName()[function.shares]
 		switch name := describe(function.shares); {
 		case !known || owner < 0 || r.functions[owner].shares != "":
 			r.failAt(function.line, "found the shared table %s, but needed the name of exactly one function that lists its costs", name)
@@ -26,6 +28,19 @@ func (r *cfnReader) resolveSharing() []int {
 		r.warnf("a function shares the table of an earlier one; it is kept, where toulbar2 would drop it")
 	}
 	return owners
+}
+
+// functionsByName gives −1 for a name that several have.
+func (r *cfnReader) functionsByName() map[string]int {
+	index, names, start := make(map[string]int, len(r.functions)), string(r.functionNames), 0
+	for f, function := range r.functions {
+		name := names[start:function.nameEnd]
+		if _, taken := index[name]; taken {
+			f = -1
+		}
+		index[name], start = f, function.nameEnd
+	}
+	return index
 }
 
 func (r *cfnReader) fill(b *costBuilder, owners []int) {

@@ -27,16 +27,16 @@ func (w *writer) makeExact() (decimals int, err error) {
 		}
 	}
 	unit := math.Pow10(decimals)
-	tables := make([][]int64, from.Tables())
-	for id := range tables {
+	var scratch []int64
+	costsOf := func(id int) []int64 {
 		table := from.Table(mrf.TableID(id))
-		if exact {
-			tables[id] = slices.Clone(table.ExactCosts())
-			continue
+		if scratch = scratch[:0]; exact {
+			scratch = append(scratch, table.ExactCosts()...)
 		}
-		for i := range table.Size() {
-			tables[id] = append(tables[id], saturated(math.Round(table.Cost(i)*unit)))
+		for i := len(scratch); i < table.Size(); i++ {
+			scratch = append(scratch, saturated(math.Round(table.Cost(i)*unit)))
 		}
+		return scratch
 	}
 	limit := int64(mrf.Forbidden)
 	if exact {
@@ -46,8 +46,8 @@ func (w *writer) makeExact() (decimals int, err error) {
 	}
 
 	divisor := int64(math.Pow10(decimals))
-	for _, costs := range tables {
-		for _, cost := range costs {
+	for id := 0; id < from.Tables() && divisor > 1; id++ {
+		for _, cost := range costsOf(id) {
 			for cost != mrf.Forbidden && cost%divisor != 0 {
 				divisor /= 10
 			}
@@ -63,7 +63,9 @@ func (w *writer) makeExact() (decimals int, err error) {
 	for v := range from.Variables() {
 		b.AddVariable(from.Labels(v))
 	}
-	for id, costs := range tables {
+	b.Grow(from.Factors(), 2*from.Factors())
+	for id := range from.Tables() {
+		costs := costsOf(id)
 		for i, cost := range costs {
 			if cost != mrf.Forbidden {
 				costs[i] /= divisor

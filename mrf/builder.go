@@ -85,14 +85,17 @@ func (b *Builder) SetNames(v int, name string, labels ...string) {
 		b.failf("variable %d has %d labels, but %d label names", v, b.model.Labels(v), len(labels))
 		return
 	}
-	if name == "" && len(labels) == 0 {
-		delete(b.model.names, v)
+	if name == "" && len(labels) == 0 && v >= len(b.model.names) {
 		return
 	}
-	if b.model.names == nil {
-		b.model.names = map[int]naming{}
+	names := append(b.model.names, make([]naming, max(0, v+1-len(b.model.names)))...)
+	if names[v] = (naming{variable: name}); len(labels) > 0 {
+		names[v].labels = slices.Clone(labels)
 	}
-	b.model.names[v] = naming{name, slices.Clone(labels)}
+	for len(names) > 0 && names[len(names)-1].variable == "" && names[len(names)-1].labels == nil {
+		names = names[:len(names)-1]
+	}
+	b.model.names = names
 }
 
 func (b *Builder) hasVariables(scope ...int) bool {

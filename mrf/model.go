@@ -23,8 +23,8 @@ const Forbidden = math.MaxInt64
 type Model struct {
 	field *field // if set, it stands for the variables, factors and tables
 
-	labels []int32 // label count, by variable
-	names  map[int]naming
+	labels []int32  // label count, by variable
+	names  []naming // by variable, up to the last that has any
 
 	scopeEnd []int   // by factor; its scope ends here in scopes
 	scopes   []int32 // all scopes, end to end
@@ -66,10 +66,17 @@ func (m *Model) Labels(v int) int {
 func (m *Model) HasNames() bool { return len(m.names) > 0 }
 
 // Name returns the name of variable v, or "" if it has none.
-func (m *Model) Name(v int) string { return m.names[v].variable }
+func (m *Model) Name(v int) string { return m.naming(v).variable }
 
 // LabelNames returns the names of the labels of v, or nil if they have none.
-func (m *Model) LabelNames(v int) []string { return m.names[v].labels }
+func (m *Model) LabelNames(v int) []string { return m.naming(v).labels }
+
+func (m *Model) naming(v int) naming {
+	if v < 0 || v >= len(m.names) {
+		return naming{}
+	}
+	return m.names[v]
+}
 
 // Factors returns the number of factors. A constant is a factor of no variables.
 func (m *Model) Factors() int {
