@@ -10,7 +10,6 @@ import (
 	"image/color"
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // raster holds 16-bit samples, or whole grey levels if all are.
@@ -23,19 +22,25 @@ type raster struct {
 // White returns the sample that stands for white in some images' own units. Cameras store 10, 12 or
 // 14 bits in a 16-bit file, so for those it is the least such range that holds them.
 func White(images ...image.Image) float64 {
+	white, _ := whiteOf(images)
+	return white
+}
+
+// whiteOf also reports whether all the images have 16 bits.
+func whiteOf(images []image.Image) (white float64, deep bool) {
 	largest, isWidened := uint16(0), true
 	for _, img := range images {
 		if !IsDeep(img) {
-			return math.MaxUint8
+			return math.MaxUint8, false
 		}
 		for _, sample := range rasterOf(img, 3).samples {
 			largest, isWidened = max(largest, sample), isWidened && sample%257 == 0
 		}
 	}
 	if isWidened {
-		return math.MaxUint16
+		return math.MaxUint16, true
 	}
-	return float64(int(1)<<(max(8, bits.Len16(largest)+1)&^1) - 1)
+	return float64(int(1)<<(max(8, bits.Len16(largest)+1)&^1) - 1), true
 }
 
 // HasColour reports whether any pixel is not grey.
@@ -102,10 +107,10 @@ func colourAt(img image.Image, x, y int) [3]uint16 {
 
 // rastersOf returns those of some images in one unit.
 func rastersOf(channels int, images ...image.Image) (rasters []*raster) {
-	white := White(images...)
+	white, deep := whiteOf(images)
 	for _, img := range images {
 		r := rasterOf(img, channels)
-		if rasters = append(rasters, r); !slices.ContainsFunc(images, func(img image.Image) bool { return !IsDeep(img) }) {
+		if rasters = append(rasters, r); deep {
 			r.steps = white / math.MaxUint8
 		}
 	}

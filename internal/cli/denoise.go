@@ -14,10 +14,8 @@ import (
 
 func denoiseCommand() *cobra.Command {
 	var (
-		f     imageFlags
-		mask  string
-		deep  bool
-		white float64
+		f    imageFlags
+		mask string
 	)
 	command := &cobra.Command{
 		Use:     "denoise IN -o OUT",
@@ -46,16 +44,10 @@ func denoiseCommand() *cobra.Command {
 		}
 		model, err := vision.Denoise(images[0], images[1], f.labels, f.energy)
 		in := &input{File: &format.File{Model: model, Format: "denoise"}}
-		if deep, white = vision.IsDeep(images[0]), vision.White(images[0]); vision.HasColour(images[0]) {
+		if f.deep, f.white = vision.IsDeep(images[0]), vision.White(images[0]); vision.HasColour(images[0]) {
 			in.Warnings = []string{f.paths[0] + " has colour, but the result is grey"}
 		}
 		return in, err
-	}
-	f.picture = func(labels []int, size image.Point) image.Image {
-		if !deep && f.labels > 1+math.MaxUint8 {
-			return vision.Picture(labels, size, math.MaxUint16/float64(f.labels-1), true)
-		}
-		return vision.Picture(labels, size, white/float64(f.labels-1), deep)
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if f.paths = []string{args[0], mask}; !flags.Changed("smooth-cap") {

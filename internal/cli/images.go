@@ -9,6 +9,7 @@ import (
 	"image"
 	"image/png"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +18,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/taut-mrf/taut/format"
 	"github.com/taut-mrf/taut/internal/field"
 	"github.com/taut-mrf/taut/internal/parallel"
 	"github.com/taut-mrf/taut/mrf"
@@ -37,7 +37,9 @@ type imageFlags struct {
 	paths        []string // of the images; "" for one that is not given
 	kinds        []string // png or jpeg, once they are read
 	build        func(images []image.Image) (*input, error)
-	picture      func(labels []int, size image.Point) image.Image
+	// build sets these: the sample of the last label in the picture, and whether that has 16 bits.
+	white float64
+	deep  bool
 }
 
 func (f *imageFlags) register(command *cobra.Command, defaults vision.Energy) {
@@ -84,16 +86,21 @@ func (f *imageFlags) run(command *cobra.Command) error {
 	if err := f.check(command); err != nil {
 		return err
 	}
-	f.model, f.load = f.paths[0], f.loadImages
-	f.encode = func(w io.Writer, in *input, labels []int) error {
-		if isNumPy(f.output) {
-			return format.WriteArray(w, labels, in.Shape)
-		}
-		buffer := bufio.NewWriter(w)
-		encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-		return errors.Join(encoder.Encode(buffer, f.picture(labels, image.Pt(in.Shape[1], in.Shape[0]))), buffer.Flush())
+	f.model, f.load, f.encode = f.paths[0], f.loadImages, f.writePicture
+	if isNumPy(f.output) {
+		f.encode = f.writeLabels
 	}
 	return f.solveFlags.run(command)
+}
+
+func (f *imageFlags) writePicture(w io.Writer, in *input, labels []int) error {
+	white, deep := f.white, f.deep
+	if !deep && f.labels > 1+math.MaxUint8 { // or labels would merge
+		white, deep = math.MaxUint16, true
+	}
+	picture := vision.Picture(labels, image.Pt(in.Shape[1], in.Shape[0]), white/float64(f.labels-1), deep)
+	buffer, encoder := bufio.NewWriter(w), png.Encoder{CompressionLevel: png.BestSpeed}
+	return errors.Join(encoder.Encode(buffer, picture), buffer.Flush())
 }
 
 func (f *imageFlags) loadImages() (*input, error) {

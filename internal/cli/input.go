@@ -57,7 +57,10 @@ func (in *inputFlags) limitMemory() {
 		in.options.MemoryLimit = defaultMemoryLimit()
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(in.options.MemoryLimit)
+		// It does not count the executable's pages, and a large allocation may overtake it.
+		const executable = 16 << 20
+		limit := in.options.MemoryLimit
+		debug.SetMemoryLimit(max(limit/2, limit-limit/16-executable))
 	}
 }
 

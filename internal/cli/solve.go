@@ -139,10 +139,9 @@ func (f *solveFlags) checkOutputs(command *cobra.Command, inputs ...string) erro
 		f.plot.check(command.Flags(), append(inputs, f.start, f.output, f.trace)...))
 }
 
-// grace is how long the solver gets to finish a step once it is told to stop.
-// After that the last improvement it reported is the result.
-// A list of solutions would be lost, so it gets longer.
-const grace, listGrace = 50 * time.Millisecond, 2 * time.Second
+// grace is how long a run gets to end once it is told to stop, since reading and writing may block.
+// After that the last improvement it reported is the result. A list would be lost, so it gets longer.
+const grace, listGrace = 100 * time.Millisecond, 2 * time.Second
 
 func (f *solveFlags) run(command *cobra.Command) error {
 	watch := newMonitor(f, command.ErrOrStderr())
@@ -185,9 +184,7 @@ func (f *solveFlags) run(command *cobra.Command) error {
 				overdue = time.After(listGrace)
 			}
 		case <-overdue:
-			if end.result, waiting = watch.latest().Result(taut.StoppedBy(ctx)), false; f.solver.Lists() && end.result.Labels != nil {
-				end.result.Solutions = []taut.Solution{{Labels: end.result.Labels, Energy: end.result.Energy}}
-			}
+			end.result, waiting = watch.latest().Result(taut.StoppedBy(ctx)), false
 		case end = <-finished:
 			waiting = false
 		}

@@ -45,6 +45,9 @@ images, --data-cap defaults to 10 and --lambda to 2.
 		if !flags.Changed("lambda") {
 			f.energy.Lambda = suited.Lambda
 		}
+		if f.white = scale * float64(f.labels-1); !flags.Changed("truth-scale") || scale < 1 || f.white > math.MaxUint8 {
+			f.white = math.MaxUint8
+		}
 		model, err := vision.Stereo(images[0], images[1], f.labels, f.energy)
 		in := &input{File: &format.File{Model: model, Format: "stereo"}}
 		if truth != "" {
@@ -53,16 +56,6 @@ images, --data-cap defaults to 10 and --lambda to 2.
 			}
 		}
 		return in, err
-	}
-	f.picture = func(labels []int, size image.Point) image.Image {
-		switch last := float64(f.labels - 1); {
-		case flags.Changed("truth-scale") && scale >= 1 && scale*last <= math.MaxUint8:
-			return vision.Picture(labels, size, scale, false)
-		case last > math.MaxUint8:
-			return vision.Picture(labels, size, math.MaxUint16/last, true)
-		default:
-			return vision.Picture(labels, size, math.MaxUint8/last, false)
-		}
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if !(scale > 0) || math.IsInf(scale, 1) {
