@@ -1,12 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"time"
@@ -16,90 +17,6 @@ import (
 	"github.com/taut-mrf/taut/internal/study"
 	"github.com/taut-mrf/taut/mrf"
 )
-
-// corner is an awkward kind of model. It has about size times as many entries as its smallest.
-type corner struct {
-	name string
-	add  func(m *cornerModel, size int)
-}
-
-type cornerModel struct {
-	*mrf.Builder
-	random *rand.Rand
-	labels int
-	levels float64 // of the costs
-}
-
-func (m *cornerModel) variables(count, labels int) {
-	m.labels = labels
-	for range count {
-		m.factor(m.AddVariable(labels))
-	}
-}
-
-func (m *cornerModel) factor(scope ...int) {
-	costs := make([]float64, int(math.Pow(float64(m.labels), float64(len(scope)))))
-	for i := range costs {
-		costs[i] = math.Floor(m.levels*m.random.Float64()) / 1000
-	}
-	m.Add(costs, scope...)
-}
-
-func (m *cornerModel) cliques(count, size, labels int) {
-	m.variables(count*size, labels)
-	for v := range count * size {
-		for u := v / size * size; u < v; u++ {
-			m.factor(u, v)
-		}
-	}
-}
-
-func (m *cornerModel) grid(side, labels int) {
-	m.variables(side*side, labels)
-	edges, _ := mrf.Grid([]int{side, side}, false)
-	for _, ends := range edges {
-		m.factor(int(ends[0]), int(ends[1]))
-	}
-}
-
-func corners() []corner {
-	root := func(x int) int { return int(math.Sqrt(float64(x))) }
-	tree := func(parent func(v int) int) func(m *cornerModel, size int) {
-		return func(m *cornerModel, size int) {
-			m.variables(100_000*size, 3)
-			for v := 1; v < 100_000*size; v++ {
-				m.factor(parent(v), v)
-			}
-		}
-	}
-	return []corner{
-		{"A chain of a million", tree(func(v int) int { return v - 1 })},
-		{"A star of a million", tree(func(int) int { return 0 })},
-		{"A complete graph of 1,000", func(m *cornerModel, size int) { m.cliques(1, root(100_000*size), 2) }},
-		{"A 3×3 grid with 1,000 labels", func(m *cornerModel, size int) { m.grid(3, root(100_000*size)) }},
-		{"20 factors of arity 18", func(m *cornerModel, size int) {
-			m.variables(30*size, 2)
-			for f := range 2 * size {
-				scope := make([]int, 18)
-				for i := range scope {
-					scope[i] = (15*f + i) % (30 * size)
-				}
-				m.factor(scope...)
-			}
-		}},
-		{"10,000 cliques of 8", func(m *cornerModel, size int) { m.cliques(1000*size, 8, 3) }},
-		{"All ties on 500×500", func(m *cornerModel, size int) {
-			m.levels = 1
-			m.grid(root(25_000*size), 4)
-		}},
-	}
-}
-
-func (c corner) build(size int) (*mrf.Model, error) {
-	m := &cornerModel{Builder: mrf.NewBuilder(), random: rand.New(rand.NewPCG(1000, 0)), levels: 1000}
-	c.add(m, size)
-	return m.Build()
-}
 
 const cornerMemory = 2 << 30
 
@@ -112,19 +29,57 @@ func timeOrGap(r taut.Result) string {
 	return outcome{seconds: r.Elapsed.Seconds(), energy: r.Energy, bound: r.Bound, proved: r.StoppedBy == taut.Proof}.String()
 }
 
+func (b *bench) writeCorner(c corner, size int) (model *mrf.Model, path string, err error) {
+	model, err = c.build(size)
+	path = filepath.Join(b.dir, "corner.LG")
+	file, createErr := os.Create(path)
+	if err = errors.Join(err, createErr); err != nil {
+		return nil, "", err
+	}
+	_, err = format.Write(file, &format.File{Model: model}, format.LG)
+	return model, path, errors.Join(err, file.Close())
+}
+
+// commands times the other commands on each corner, and on a tenth of it.
+func (b *bench) commands() error {
+	study.Header("Corner", "`info`", "`verify`", "`convert` to CFN", "`info` on that", "`--solutions 10`")
+	for _, c := range corners() {
+		var times [5][]any
+		for _, size := range []int{10, 1} {
+			model, path, err := b.writeCorner(c, size)
+			if err == nil {
+				err = os.WriteFile(filepath.Join(b.dir, "corner.sol"), bytes.Repeat([]byte("0 "), model.Variables()), 0o600)
+			}
+			if err != nil {
+				return err
+			}
+			for i, args := range [][]string{
+				{"info", path}, {"verify", path, "corner.sol"}, {"convert", path, "corner.cfn"}, {"info", "corner.cfn"},
+				{"solve", path, "--solutions=10", "--time-limit", b.limit.String()},
+			} {
+				command, started := exec.Command(b.taut, args...), time.Now()
+				if command.Dir = b.dir; command.Run() != nil {
+					return fmt.Errorf("%s failed on %s", args[0], c.name)
+				}
+				times[i] = append(times[i], time.Since(started).Seconds())
+			}
+		}
+		row := []string{c.name}
+		for _, pair := range times {
+			row = append(row, fmt.Sprintf("%.2f, %.2f", pair...))
+		}
+		study.Row(row...)
+	}
+	return nil
+}
+
 // corners times auto on each, and finds the method that most overruns a second, or uses most memory.
 func (b *bench) corners() error {
 	study.Header("Corner", "Library", "A tenth of it", "Command", "MiB", "Library's worst overrun of 1 s", "Most MiB, of 2,048")
 	for _, c := range corners() {
 		small, err := c.build(1)
-		model, otherErr := c.build(10)
-		path := filepath.Join(b.dir, "corner.LG")
-		file, createErr := os.Create(path)
-		if err = errors.Join(err, otherErr, createErr); err != nil {
-			return err
-		}
-		_, err = format.Write(file, &format.File{Model: model}, format.LG)
-		if err = errors.Join(err, file.Close()); err != nil {
+		model, path, otherErr := b.writeCorner(c, 10)
+		if err = errors.Join(err, otherErr); err != nil {
 			return err
 		}
 		whole, err := b.library(model, "auto", b.limit)

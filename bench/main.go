@@ -2,7 +2,7 @@
 // tables of docs/benchmarks.md. It rescores every labelling and checks every
 // bound, and exits 1 if one of taut's is wrong.
 //
-//	go run ./bench [flags] proofs|frustrated|subproblems|ascent|dong|read|matching|planar|bpsp|lpqp|labellings|vision|pixels|corners ...
+//	go run ./bench [flags] proofs|frustrated|subproblems|ascent|dong|read|matching|planar|bpsp|lpqp|labellings|vision|pixels|corners|commands ...
 package main
 
 import (
@@ -51,7 +51,7 @@ func run() (err error) {
 	tables := map[string]func() error{
 		"proofs": b.proofs, "frustrated": b.frustrated, "subproblems": b.subproblems, "ascent": b.ascent, "dong": b.dong, "read": b.read,
 		"matching": b.matching, "planar": b.planar, "bpsp": b.bpsp, "lpqp": b.lpqp, "labellings": b.labellings,
-		"vision": b.vision, "pixels": b.pixels, "corners": b.corners,
+		"vision": b.vision, "pixels": b.pixels, "corners": b.corners, "commands": b.commands,
 	}
 	if flag.NArg() == 0 || *dir == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return tables[name] == nil }) {
 		return fmt.Errorf("set %s, and name tables among %v", corpus.Variable, slices.Sorted(maps.Keys(tables)))
