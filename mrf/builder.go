@@ -88,7 +88,8 @@ func (b *Builder) SetNames(v int, name string, labels ...string) {
 	if name == "" && len(labels) == 0 && v >= len(b.model.names) {
 		return
 	}
-	names := append(b.model.names, make([]naming, max(0, v+1-len(b.model.names)))...)
+	names := b.model.names
+	names = append(names, make([]naming, max(0, v+1-len(names)))...)
 	if names[v] = (naming{variable: name}); len(labels) > 0 {
 		names[v].labels = slices.Clone(labels)
 	}

@@ -9,7 +9,7 @@ import timeit
 import numpy as np
 
 import taut
-from taut._command import COMMAND
+from taut._worker import COMMAND
 
 FLAGS = "--labels 16 --data-cap 765 --smooth-cap 2 --lambda 20 --edge-threshold 8 --edge-factor 2 -o out.png"
 

@@ -79,9 +79,7 @@ Clean up an image                     taut denoise noisy.png -o clean.png
 Solve a folder of models              taut batch models/ -o results --time-limit 60
 Spread one model over a cluster       taut split hard.wcsp -o parts --parts 64
 Check another solver's answer         taut verify model.wcsp model.sol`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version: version(),
 	}
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -93,17 +91,22 @@ Check another solver's answer         taut verify model.wcsp model.sol`,
 	group("Solving:", solveCommand(), stereoCommand(), denoiseCommand())
 	group("Many models, or many machines:", batchCommand(), splitCommand(), mergeCommand())
 	group("Models and methods:", verifyCommand(), infoCommand(), convertCommand(), generateCommand(), compareCommand())
-	root.AddCommand(versionCommand())
+	root.AddCommand(versionCommand(), workerCommand())
 	root.SetVersionTemplate("taut {{.Version}}\n")
 	for _, command := range root.Commands() {
 		completeFlags(command)
 	}
+	return execute(context.Background(), root, args, stdin, stdout, stderr)
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {
+	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	command, err := root.ExecuteC()
+	command, err := root.ExecuteContextC(ctx)
 	var outcome exit
 	switch {
 	case err == nil:

@@ -14,12 +14,12 @@ import (
 // collectEagerly keeps garbage from doubling the memory of a model that is mostly
 // large tables. They hold no pointers, so collecting often costs next to nothing.
 func collectEagerly(model *mrf.Model) {
-	const large, perPart = 64 << 20, 4096
+	const large, perPart, manyFactors = 64 << 20, 4096, 1 << 14
 	switch field, _ := model.Field(); {
 	case os.Getenv("GOGC") != "":
-	case field != nil:
+	case field != nil && model.Factors() > manyFactors:
 		debug.SetGCPercent(5)
-	case taut.Memory(model) > max(large, perPart*int64(model.Variables()+model.Factors())):
+	case field == nil && taut.Memory(model) > max(large, perPart*int64(model.Variables()+model.Factors())):
 		debug.SetGCPercent(10)
 	}
 }

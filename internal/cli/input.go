@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -87,7 +88,7 @@ func (in *inputFlags) resolve(command *cobra.Command, model, labelling string) e
 
 // defaultMemoryLimit is three quarters of the machine's memory, or of the
 // container's or job's if that is less.
-func defaultMemoryLimit() int64 {
+var defaultMemoryLimit = sync.OnceValue(func() int64 {
 	limit := uint64(math.MaxInt64)
 	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if bytes, err := provider(); err == nil && bytes > 0 {
@@ -95,7 +96,7 @@ func defaultMemoryLimit() int64 {
 		}
 	}
 	return int64(limit / 4 * 3)
-}
+})
 
 // input is a model with its evidence applied.
 type input struct {

@@ -77,7 +77,7 @@ is allowed, 4 if it stopped without one.`,
 }
 
 // withParent is the flag that stops a solve once its stdin ends, so that it does not outlive a
-// batch or a Python program that is killed.
+// batch that is killed.
 const withParent = "with-parent"
 
 func (f *solveFlags) registerSolver(flags *pflag.FlagSet) {

@@ -66,7 +66,7 @@ func (r *Relaxation) dearness(l proximal.Literal) float64 {
 
 // findIslands returns the island of each column.
 func (r *Relaxation) findIslands(chosen []proximal.Literal, radius int) (ofColumn []int32, count int, canGrow bool) {
-	near := graph.NewQueue(int32(r.vertices()))
+	near := graph.NewQueue(r.vertices())
 	r.slackColumns(chosen, func(l proximal.Literal) {
 		for _, v := range r.scope(int32(l >> 1)) {
 			near.Push(v)

@@ -1,7 +1,9 @@
 """Tests of the installed package. They also test the .npz reader on what NumPy writes."""
 
+import contextlib
 import itertools
 import math
+import multiprocessing
 import os
 import re
 import signal
@@ -9,6 +11,7 @@ import subprocess
 import sys
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,6 +38,10 @@ def grid_factors(unary, table, steps):
         for place, weight in np.ndenumerate(weights):
             factors.append(((cells[tuple(np.add(place, first))], cells[tuple(np.add(place, second))]), weight * table))
     return factors
+
+
+def lowest_of(label):
+    return int(taut.solve_graph([-np.eye(40)[label]], [], "potts").labels[0])
 
 
 class Solving(unittest.TestCase):
@@ -143,6 +150,35 @@ except KeyboardInterrupt as stop:
                     time.sleep(0.01)
                 send(child.pid, signal.SIGINT)
                 self.assertEqual(child.communicate()[0].split(), [b"feasible", b"interrupt"])
+
+    def test_threads_and_forks_get_their_own_answers(self):
+        self.assertEqual(lowest_of(0), 0)
+        with ThreadPoolExecutor(4) as pool:
+            self.assertEqual(list(pool.map(lowest_of, range(40))), list(range(40)))
+        if hasattr(os, "fork"):
+            with multiprocessing.get_context("fork").Pool(2) as pool:
+                self.assertEqual(pool.map(lowest_of, range(40)), list(range(40)))
+        self.assertEqual(lowest_of(7), 7)
+
+    def test_a_call_leaves_nothing_for_the_next(self):
+        self.assertEqual(taut.solve_qubo(-np.eye(3), solutions=2, method="auto").energy, -3)
+        with contextlib.chdir(ROOT / "examples"):
+            result = taut.solve("garden.uai")
+        self.assertEqual((result.evidence, result.solutions), ("garden.uai.evid", None))
+
+    @unittest.skipIf(os.name == "nt", "it sends a signal")
+    def test_a_killed_program_leaves_no_files(self):
+        program = "import sys, taut, numpy; taut.solve_qubo(numpy.random.randn(200, 200), output=sys.argv[1])"
+        with TemporaryDirectory() as folder, TemporaryDirectory() as scratch:
+            best = Path(folder, "best.npy")
+            with subprocess.Popen([sys.executable, "-c", program, best], env=os.environ | {"TMPDIR": scratch}) as child:
+                while not best.exists() and child.poll() is None:
+                    time.sleep(0.01)
+                self.assertTrue(os.listdir(scratch))
+                child.kill()
+            for _ in range(6000):
+                time.sleep(0.01 if os.listdir(scratch) else 0)
+            self.assertEqual(os.listdir(scratch), [])
 
     def test_the_readme_example(self):
         names = {}

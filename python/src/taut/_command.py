@@ -1,19 +1,16 @@
 """Runs the command, and reads its answer."""
 
-import json
 import math
 import os
-import subprocess
-import tempfile
 import warnings
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-COMMAND = Path(__file__).parent / "bin" / "taut"
+from ._worker import borrow
+
 Labels = NDArray[np.int64]
 File = str | os.PathLike[str]
 
@@ -111,29 +108,26 @@ def run(model: File | dict[str, Any], options: Options, shape: tuple[int, ...] =
     unknown = options.keys() - Options.__annotations__.keys()
     if unknown:
         raise TypeError(f"unknown options: {', '.join(sorted(unknown))}")
-    with tempfile.TemporaryDirectory(prefix="taut-") as folder:
-        flags: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    flags: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    with borrow() as worker:
+        saved = worker.folder / "model.npz"
         if isinstance(model, dict):
-            arrays = {name: numbers(name, value) for name, value in model.items() if value is not None}
-            model = Path(folder, "model.npz")
-            np.savez(model, **arrays)
+            np.savez(saved, **{name: numbers(name, value) for name, value in model.items() if value is not None})
+            model = saved
         if not isinstance(flags.get("start", ""), str | os.PathLike):
-            np.save(Path(folder, "start.npy"), numbers("start", flags["start"]))
-            flags["start"] = Path(folder, "start.npy")
+            np.save(worker.folder / "start.npy", numbers("start", flags["start"]))
+            flags["start"] = worker.folder / "start.npy"
         arguments = [f"--{name.replace('_', '-')}={_text(value)}" for name, value in flags.items()]
-        code, output, errors, interrupted = _call(
-            [os.fspath(COMMAND), "solve", "--json", "--with-parent", *arguments, "--", os.fspath(model)]
-        )
-    message = errors.replace(f"{Path(folder, 'model.npz')}: ", "").replace("taut: ", "").partition("\nRun '")[0].strip()
-    answered = code in (0, 3, 4)
-    if interrupted:
-        raise Interrupted(_result(json.loads(output), shape) if answered else None)
-    if not answered:
-        crashed = code not in (1, 2) or not errors.startswith("taut: ")
-        raise RuntimeError(f"taut ended with the code {code}: {message}") if crashed else Error(message)
+        answer = worker.solve(["--json", *arguments, "--", os.fsdecode(model)])
+    message = answer.messages.replace(f"{saved}: ", "").replace("taut: ", "").partition("\nRun '")[0].strip()
+    result = _result(answer.report, shape) if answer.report and answer.code in (0, 3, 4) else None
+    if answer.interrupted:
+        raise Interrupted(result)
+    if result is None:
+        raise Error(message)
     for line in message.splitlines():
         warnings.warn(line.removeprefix("warning: "), stacklevel=3)
-    return _result(json.loads(output), shape)
+    return result
 
 
 def numbers(name: str, value: Any) -> Any:
@@ -146,27 +140,6 @@ def numbers(name: str, value: Any) -> Any:
 
 def _text(value: Any) -> str:
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-
-
-def _call(arguments: list[str]) -> tuple[int, bytes, str, bool]:
-    # Files, unlike pipes, lose nothing to an interrupted read.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        # The command stops when its stdin ends. In a session of its own, it gets no Ctrl-C but that.
-        process = subprocess.Popen(
-            arguments, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True
-        )
-        interrupted = False
-        try:
-            process.wait()
-        except KeyboardInterrupt:
-            interrupted = True
-            process.communicate()
-        finally:
-            with process:
-                process.kill()
-        output.seek(0)
-        errors.seek(0)
-        return process.returncode, output.read(), errors.read().decode(errors="replace"), interrupted
 
 
 def _solution(report: dict[str, Any], shape: tuple[int, ...]) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def solve_graph(
 
 
 def solve_factors(
-    sizes: Sequence[int] | ArrayLike, factors: Iterable[tuple[Sequence[int], ArrayLike]], **options: Unpack[Options]
+    sizes: Sequence[int] | ArrayLike, factors: Iterable[tuple[ArrayLike, ArrayLike]], **options: Unpack[Options]
 ) -> Result:
     """Solve a model of any arity.
 
