@@ -196,8 +196,8 @@ func (r *cfnReader) readVariable() {
 		}
 		r.addVariable(int(r.parseInteger(token, subject{"the number of labels of variable %d", v}, 1, mrf.MaxLabels)))
 	}
-	r.variable[key], r.names = v, append(r.names, name)
-	r.valueNames, r.value = append(r.valueNames, values), append(r.value, nil)
+	r.variable[key], r.names = v, pages.Push(r.names, name)
+	r.valueNames, r.value = pages.Push(r.valueNames, values), pages.Push(r.value, nil)
 }
 
 func (r *cfnReader) readValueNames() (values []string) {
@@ -245,7 +245,7 @@ func (r *cfnReader) readFunction() {
 	for r.open("a scope"); r.until("a scope"); {
 		r.addToScope(r.find(r.word("a variable"), subject{"a variable of factor %d", f}, len(r.labels), r.variable))
 	}
-	r.functions = append(r.functions, r.readBody(r.endScope()))
+	r.functions = pages.Push(r.functions, r.readBody(r.endScope()))
 	r.functions[f].nameEnd = len(r.functionNames)
 	r.close("a function")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/taut-mrf/taut/internal/pages"
 	"github.com/taut-mrf/taut/mrf"
 )
 
@@ -52,7 +53,7 @@ func (r *reader) reserve(bytes int) bool {
 // addVariable returns its argument.
 func (r *reader) addVariable(labels int) int {
 	r.reserve(variableBytes)
-	r.labels, r.lastIn = append(r.labels, labels), append(r.lastIn, 0)
+	r.labels, r.lastIn = pages.Push(r.labels, labels), pages.Push(r.lastIn, 0)
 	return labels
 }
 
@@ -65,12 +66,12 @@ func (r *reader) addToScope(v int) {
 	if r.lastIn[v] == int32(f+1) {
 		r.failf("factor %d lists variable %d twice", f, v)
 	}
-	r.lastIn[v], r.scopes = int32(f+1), append(r.scopes, v)
+	r.lastIn[v], r.scopes = int32(f+1), pages.Push(r.scopes, v)
 }
 
 // endScope returns the scope of the next factor.
 func (r *reader) endScope() []int {
-	r.scopeEnd = append(r.scopeEnd, len(r.scopes))
+	r.scopeEnd = pages.Push(r.scopeEnd, len(r.scopes))
 	scope := r.scope(len(r.scopeEnd) - 1)
 	r.reserve(factorBytes + 16*len(scope))
 	return scope

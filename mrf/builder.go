@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/taut-mrf/taut/internal/pages"
 )
 
 // Limits on a model.
@@ -71,7 +73,7 @@ func (b *Builder) AddVariable(labels int) int {
 	case v == MaxCount:
 		b.failf("more than %d variables", MaxCount)
 	default:
-		b.model.labels = append(b.model.labels, int32(labels))
+		b.model.labels = pages.Push(b.model.labels, int32(labels))
 	}
 	return v
 }
@@ -89,7 +91,9 @@ func (b *Builder) SetNames(v int, name string, labels ...string) {
 		return
 	}
 	names := b.model.names
-	names = append(names, make([]naming, max(0, v+1-len(names)))...)
+	for len(names) <= v {
+		names = pages.Push(names, naming{})
+	}
 	if names[v] = (naming{variable: name}); len(labels) > 0 {
 		names[v].labels = slices.Clone(labels)
 	}
@@ -150,9 +154,9 @@ func addTable[T cost](b *Builder, into *store[T], costs []T, floor T, shape []in
 		return TableID(id)
 	}
 	for _, labels := range shape {
-		m.shapes = append(m.shapes, int32(labels))
+		m.shapes = pages.Push(m.shapes, int32(labels))
 	}
-	m.tables = append(m.tables, tableRecord{into.put(costs), len(m.shapes), int32(lowest)})
+	m.tables = pages.Push(m.tables, tableRecord{into.put(costs), len(m.shapes), int32(lowest)})
 	return TableID(id)
 }
 
@@ -184,10 +188,10 @@ func (b *Builder) AddFactor(table TableID, scope ...int) {
 			b.failf("factor %d lists variable %d twice", f, v)
 		}
 		b.seen[v] = int32(f + 1)
-		m.scopes = append(m.scopes, int32(v))
+		m.scopes = pages.Push(m.scopes, int32(v))
 	}
-	m.scopeEnd = append(m.scopeEnd, len(m.scopes))
-	m.tableOf = append(m.tableOf, table)
+	m.scopeEnd = pages.Push(m.scopeEnd, len(m.scopes))
+	m.tableOf = pages.Push(m.tableOf, table)
 }
 
 // Add adds a factor with a table of its own. With no scope and one cost, it

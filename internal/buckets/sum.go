@@ -22,6 +22,8 @@ type walk struct {
 	row, rows, block, blocks int
 	// For each table in turn: the offsets of a block's rows, and its strides on the other axes.
 	offsets, strides []int32
+	tables           []*table
+	out              *table // what is made of their sum
 }
 
 // newWalk returns a walk that lasts until the next call.
@@ -71,22 +73,28 @@ func (w *walk) start(table, block int) (offset int32) {
 }
 
 // each calls use with every block of the sum of the tables, which are the walk's first.
-func (w *walk) each(ctx context.Context, workers []summer, tables []*table, use func(s *summer, block int)) {
+func (w *walk) each(ctx context.Context, workers []summer, tables []*table, out *table, use func(w *walk, s *summer, block int)) {
+	w.tables, w.out = tables, out
 	threads := parallel.Threads(len(workers), int64(w.block)*int64(w.blocks)*int64(len(tables)))
-	parallel.Ranges(threads, w.blocks, func(worker, from, to int) {
-		s := &workers[worker]
-		s.sums = slices.Grow(s.sums[:0], w.block)[:w.block]
-		for block := from; block < to && (block%256 != 255 || ctx.Err() == nil); block++ {
-			clear(s.sums)
-			for i, tb := range tables {
-				addRows(s.sums, tb.costs[w.start(i, block):], w.inner(i), w.row)
-				for j := 0; i%safeTerms == safeTerms-1 && j < len(s.sums); j++ {
-					s.sums[j] = min(s.sums[j], 2*top)
-				}
+	if threads == 1 { // a closure would cost a small bucket as much as its sum
+		w.sum(ctx, &workers[0], 0, w.blocks, use)
+		return
+	}
+	parallel.Ranges(threads, w.blocks, func(worker, from, to int) { w.sum(ctx, &workers[worker], from, to, use) })
+}
+
+func (w *walk) sum(ctx context.Context, s *summer, from, to int, use func(w *walk, s *summer, block int)) {
+	s.sums = slices.Grow(s.sums[:0], w.block)[:w.block]
+	for block := from; block < to && (block%256 != 255 || ctx.Err() == nil); block++ {
+		clear(s.sums)
+		for i, tb := range w.tables {
+			addRows(s.sums, tb.costs[w.start(i, block):], w.inner(i), w.row)
+			for j := 0; i%safeTerms == safeTerms-1 && j < len(s.sums); j++ {
+				s.sums[j] = min(s.sums[j], 2*top)
 			}
-			use(s, block)
 		}
-	})
+		use(w, s, block)
+	}
 }
 
 // addRows adds the row at each offset to the next row of sums.
@@ -116,19 +124,25 @@ func addRows(sums, costs []int64, offsets []int32, length int) {
 func (t *Tree) eliminate(ctx context.Context, workers []summer, tables []*table, v int32, message *table) {
 	t.allocate(message)
 	var scope [32]int32
-	w := t.newWalk(append(append(scope[:0], v), message.scope...), tables)
-	w.each(ctx, workers, tables, func(s *summer, block int) {
-		out, sums := message.costs[block*w.rows:][:w.rows], s.sums
-		if w.row == 2 {
-			for i := range out {
-				out[i] = min(top, sums[2*i], sums[2*i+1])
-			}
-			return
+	t.newWalk(append(append(scope[:0], v), message.scope...), tables).each(ctx, workers, tables, message, (*walk).leastOfRows)
+}
+
+func (w *walk) leastOfRows(s *summer, block int) {
+	out, sums := w.out.costs[block*w.rows:][:w.rows], s.sums
+	switch w.row {
+	case 2:
+		for i := range out {
+			out[i] = min(top, sums[2*i], sums[2*i+1])
 		}
+	case 3:
+		for i := range out {
+			out[i] = min(top, sums[3*i], sums[3*i+1], sums[3*i+2])
+		}
+	default:
 		for i := range out {
 			out[i] = min(top, slices.Min(sums[i*w.row:][:w.row]))
 		}
-	})
+	}
 }
 
 // agree adds a table to each part of a bucket, so that their min-marginals on the variables
@@ -165,23 +179,27 @@ func (t *Tree) marginalise(ctx context.Context, workers []summer, tables []*tabl
 	for i := range workers {
 		workers[i].marginal = workers[i].marginal[:0]
 	}
-	w.each(ctx, workers, tables, func(s *summer, block int) {
-		for len(s.marginal) < len(out.costs) {
-			s.marginal = append(s.marginal, top)
-		}
-		marginal := s.marginal[w.start(len(tables), block):]
-		for i, at := range w.inner(len(tables)) {
-			for j, sum := range s.sums[i*w.row:][:w.row] {
-				marginal[int(at)+j] = min(marginal[int(at)+j], sum)
-			}
-		}
-	})
+	w.each(ctx, workers, tables, out, (*walk).lowerMarginal)
 	for i := range out.costs {
 		out.costs[i] = top
 	}
 	for _, s := range workers {
 		for i, least := range s.marginal {
 			out.costs[i] = min(out.costs[i], least)
+		}
+	}
+}
+
+// lowerMarginal keeps the least sums in the thread's own copy of the walk's last table.
+func (w *walk) lowerMarginal(s *summer, block int) {
+	for len(s.marginal) < len(w.out.costs) {
+		s.marginal = append(s.marginal, top)
+	}
+	marginal := s.marginal[w.start(len(w.tables), block):]
+	for i, at := range w.inner(len(w.tables)) {
+		row := marginal[at:][:w.row]
+		for j, sum := range s.sums[i*w.row:][:w.row] {
+			row[j] = min(row[j], sum)
 		}
 	}
 }

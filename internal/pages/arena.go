@@ -1,5 +1,7 @@
 package pages
 
+import "slices"
+
 // Arena hands out short slices from long ones, which saves allocations and keeps them together.
 type Arena[T any] struct {
 	free []T
@@ -25,4 +27,12 @@ func (a *Arena[T]) Clone(items []T) []T {
 	taken := a.Take(len(items))
 	copy(taken, items)
 	return taken
+}
+
+// Push is append, but a long slice still doubles. Growing by quarters would touch five times its memory.
+func Push[T any](items []T, item T) []T {
+	if len(items) == cap(items) {
+		items = slices.Grow(items, max(8, len(items)))
+	}
+	return append(items, item)
 }
