@@ -86,9 +86,17 @@ func Digest(path string) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), errors.Join(err, file.Close())
 }
 
+// IsPart reports whether the file is a part of a split.
+func IsPart(path string) bool { return strings.EqualFold(filepath.Ext(path), ".part") }
+
 // Digests returns those of the model, and of the evidence beside it unless that is ignored.
 func (m Model) Digests(withEvidence bool) (model, evidence string, err error) {
-	if model, err = Digest(m.Path); err == nil && withEvidence {
+	if model, err = Digest(m.Path); err == nil && IsPart(m.Path) { // merge knows it by what it says
+		var text []byte
+		text, err = ReadText(m.Path)
+		model = DigestJSON(text)
+	}
+	if err == nil && withEvidence {
 		evidence, err = Digest(format.FindEvidence(m.Path))
 	}
 	return model, evidence, err

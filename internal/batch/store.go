@@ -59,18 +59,15 @@ func Encode(h Header, report []byte) []byte {
 // Load returns nil for a file that is missing, or is no longer JSON. One that this version did not
 // write is an error, so that it is never replaced.
 func Load(path string) (*Result, error) {
-	text, err := os.ReadFile(path)
+	text, err := ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !json.Valid(text) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	var r Result
-	switch err := json.Unmarshal(text, &r); {
-	case r.Version > Version:
-		return nil, fmt.Errorf("%s has the format version %d, and needs a later taut", path, r.Version)
-	case err != nil || r.Version < 1:
-		return nil, fmt.Errorf("%s is not a result of taut batch", path)
+	if err := Decode(path, text, &r, &r.Version, "batch"); err != nil {
+		return nil, err
 	}
 	return &r, nil
 }

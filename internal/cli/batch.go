@@ -113,7 +113,7 @@ func (f *batchFlags) isModel(path string) bool {
 		lower := strings.ToLower(path)
 		return !strings.Contains(lower, ".evid") && !slices.Contains([]string{".json", ".copy", ".csv"}, filepath.Ext(lower))
 	}
-	return err == nil && kind != format.LP || isPart(path)
+	return err == nil && kind != format.LP || batch.IsPart(path)
 }
 
 func (f *batchFlags) run(command *cobra.Command, paths []string) error {

@@ -5,20 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/taut-mrf/taut"
+	"github.com/taut-mrf/taut/internal/batch"
 )
 
 // readForests reads a JSON list such as [{"weight": 0.5, "edges": [[0, 1], [1, 2]]}].
 func readForests(path string) ([]taut.Forest, error) {
-	text, err := os.ReadFile(path)
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
+	text, err := batch.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -88,7 +87,7 @@ func (f *solveFlags) join(m *manifest, in *input, folder string, unusable *error
 		stop  taut.Stop
 	}
 	accounts, floor := map[string]*account{}, *cmp.Or(m.Bound, new(math.Inf(-1)))
-	digest := func(i int) string { return fmt.Sprintf("%x", sha256.Sum256(m.partText(i))) }
+	digest := func(i int) string { return batch.DigestJSON(m.partText(i)) }
 	for i := range m.Parts {
 		accounts[digest(i)] = &account{bound: floor}
 	}
@@ -108,6 +107,9 @@ func (f *solveFlags) join(m *manifest, in *input, folder string, unusable *error
 		}
 		if r == nil || accounts[r.Digest] == nil || r.StoppedBy == "" {
 			continue
+		}
+		if r.Energy == "" && r.StoppedBy == string(taut.Proof) && r.Status != string(taut.Infeasible) {
+			return taut.Result{}, fmt.Errorf("%s: it has a proof, but no energy", path)
 		}
 		if r.Energy != "" {
 			labels, err := f.readLabels(path, in)

@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/taut-mrf/taut"
 	"github.com/taut-mrf/taut/format"
@@ -42,8 +40,6 @@ type partFile struct {
 	Part    int    `json:"part"` // from 1
 }
 
-func isPart(path string) bool { return strings.EqualFold(filepath.Ext(path), ".part") }
-
 func (m *manifest) partName(i int) string {
 	return fmt.Sprintf("%0*d.part", len(fmt.Sprint(len(m.Parts))), i+1)
 }
@@ -53,26 +49,18 @@ func (m *manifest) partText(i int) []byte {
 	return append(text, '\n')
 }
 
-// readVersioned reads a JSON file of a split.
-func readVersioned(path string, into any, version *int) error {
-	text, err := os.ReadFile(path)
+// readVersioned reads a JSON file of a split, and returns its digest.
+func readVersioned(path string, into any, version *int) (digest string, err error) {
+	text, err := batch.ReadText(path)
 	if err != nil {
-		return err
+		return "", err
 	}
-	switch err := json.Unmarshal(text, into); {
-	case *version > batch.Version:
-		return fmt.Errorf("%s has the format version %d, and needs a later taut", path, *version)
-	case err != nil || *version < 1:
-		return fmt.Errorf("%s was not written by taut split", path)
-	}
-	return nil
+	return batch.DigestJSON(text), batch.Decode(path, text, into, version, "split")
 }
 
 func readManifest(folder string) (m *manifest, err error) {
 	m = &manifest{folder: folder}
-	if err = readVersioned(filepath.Join(folder, manifestName), m, &m.Version); err == nil {
-		m.digest, err = batch.Digest(filepath.Join(folder, manifestName))
-	}
+	m.digest, err = readVersioned(filepath.Join(folder, manifestName), m, &m.Version)
 	return m, err
 }
 
@@ -107,7 +95,7 @@ func (f *solveFlags) readPart() (*input, error) {
 		return nil, fmt.Errorf("%s has the evidence of its split, and can have no other", f.model)
 	}
 	var own partFile
-	if err := readVersioned(f.model, &own, &own.Version); err != nil {
+	if _, err := readVersioned(f.model, &own, &own.Version); err != nil {
 		return nil, err
 	}
 	m, err := readManifest(filepath.Dir(f.model))

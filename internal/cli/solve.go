@@ -14,6 +14,7 @@ import (
 
 	"github.com/taut-mrf/taut"
 	"github.com/taut-mrf/taut/format"
+	"github.com/taut-mrf/taut/internal/batch"
 )
 
 type solveFlags struct {
@@ -56,7 +57,7 @@ is allowed, 4 if it stopped without one.`,
 			if err := f.check(command, args[0]); err != nil {
 				return err
 			}
-			if f.load, f.encode = f.read, f.writeLabels; isPart(args[0]) {
+			if f.load, f.encode = f.read, f.writeLabels; batch.IsPart(args[0]) {
 				f.load = f.readPart
 			}
 			return f.run(command)
