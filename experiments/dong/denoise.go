@@ -57,13 +57,9 @@ func denoising(pixels []int) (*mrf.Model, error) {
 		costs[i] = smoothness * float64(min(difference*difference, smoothCap))
 	}
 	smooth := b.AddTable(costs, levels, levels)
-	for v := range pixels {
-		if v%columns < columns-1 {
-			b.AddFactor(smooth, v, v+1)
-		}
-		if v+columns < len(pixels) {
-			b.AddFactor(smooth, v, v+columns)
-		}
+	edges, _ := mrf.Grid([]int{rows, columns}, false)
+	for _, ends := range edges {
+		b.AddFactor(smooth, int(ends[0]), int(ends[1]))
 	}
 	return b.Build()
 }

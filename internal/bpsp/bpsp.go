@@ -99,10 +99,7 @@ func (d *Decomposition) Labels(labels []int32, turn int) {
 func (d *Decomposition) Accumulate(weight float64) {
 	p := d.problem
 	if d.average == nil {
-		block := make([]float64, p.Entries())
-		for _, table := range p.Tables {
-			d.average, block = append(d.average, block[:len(table)]), block[len(table):]
-		}
+		d.average = problem.LaidOut[float64](p)
 	}
 	for i := range d.nodes {
 		n := &d.nodes[i]

@@ -52,9 +52,9 @@ type Series struct {
 	Dashed bool
 }
 
-// The colours of Okabe and Ito, which colour-blind readers can tell apart.
+// The colours of Okabe and Ito, which colour-blind readers can tell apart, and three more: one for each method.
 func colour(i int) color.Color {
-	rgb := []uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000}[i%7]
+	rgb := []uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0x999999, 0x882255, 0x999933}[i%10]
 	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xff}
 }
 

@@ -27,7 +27,7 @@ program for a MILP solver. It may end in .gz, .xz or .zst. "-" writes stdout.
 		Args:    arguments(2, "an input and an output"),
 	}
 	command.Flags().SortFlags = false
-	command.Flags().StringVar((*string)(&to), "to", "", "write the format `NAME`, whatever OUT's suffix: those of --format, or lp")
+	command.Flags().StringVar((*string)(&to), "to", "", "write the format `NAME`, whatever OUT's suffix: lp, or those of --format but npz")
 	command.Flags().BoolVar(&dropLimit, "drop-limit", false, "ignore a WCSP or CFN bound on the total; single costs that reach it stay forbidden")
 	flags.register(command.Flags())
 	command.RunE = func(command *cobra.Command, args []string) (err error) {

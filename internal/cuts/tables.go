@@ -71,11 +71,9 @@ func OfState(s *dual.State, best []int32, ceiling float64, threads int, random *
 // more than the least belief. It numbers them by their first variable.
 func (t *tables) chooseColumns(s *dual.State, room float64) {
 	p := t.problem
-	excesses, block := make([][]float64, p.Factors()), make([]float64, p.Entries())
-	all := make([]int32, len(block))
-	t.columns = make([][]int32, p.Factors())
-	for f, table := range p.Tables {
-		excesses[f], block, t.columns[f], all = block[:len(table)], block[len(table):], all[:len(table)], all[len(table):]
+	excesses := problem.LaidOut[float64](p)
+	t.columns = problem.LaidOut[int32](p)
+	for f := range excesses {
 		s.Excesses(excesses[f], int32(f))
 	}
 	var (

@@ -156,7 +156,7 @@ func TestSweepsWithoutMomentumNeverLowerTheBound(t *testing.T) {
 	for _, labels := range []int{2, 3, 7} {
 		s := grid(t, 6, labels, 1)
 		for sweep, bound := 0, s.Bound(); sweep < 30; sweep++ {
-			s.Restart()
+			s.restart()
 			next := s.Climb(t.Context(), 1)
 			if next < bound-1e-9 {
 				t.Fatalf("%d labels, sweep %d: %v fell to %v", labels, sweep, bound, next)

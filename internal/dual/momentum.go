@@ -25,8 +25,8 @@ func (m *momentum) step(memory []float64) float64 {
 	return float64(max(0, m.age-2)) / float64(m.age+1)
 }
 
-// Restart drops the momentum, so that the next two sweeps cannot lower the bound.
-func (s *State) Restart() { s.momentum.age, s.momentum.bound = 0, math.Inf(-1) }
+// restart drops the momentum, so that the next two sweeps cannot lower the bound.
+func (s *State) restart() { s.momentum.age, s.momentum.bound = 0, math.Inf(-1) }
 
 // push extrapolates the blocks of the run's regions. Their held tables are out of
 // date until each has been updated or settled.

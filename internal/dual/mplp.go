@@ -45,7 +45,7 @@ sweeping:
 	for f := variables; f < s.problem.Factors(); f++ {
 		s.settle(f)
 	}
-	s.Restart()
+	s.restart()
 	s.audit()
 	return s.Bound()
 }

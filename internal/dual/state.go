@@ -83,7 +83,7 @@ func newState(g *graph, threads int) *State {
 		s.markStale(int32(r))
 	}
 	s.Focus(nil)
-	s.Restart()
+	s.restart()
 	return s
 }
 
@@ -173,5 +173,5 @@ func (s *State) Replace(parts func(add func(v, pair int32, costs []float64))) {
 			}
 		}
 	})
-	s.Restart()
+	s.restart()
 }

@@ -93,7 +93,7 @@ func (s *State) Climb(ctx context.Context, sweeps int) float64 {
 	s.audit()
 	bound := s.Bound()
 	if bound < s.momentum.bound {
-		s.Restart()
+		s.restart()
 	}
 	s.momentum.bound = bound
 	return bound

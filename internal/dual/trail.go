@@ -33,7 +33,7 @@ func (s *State) Undo() {
 		s.invalidate(r)
 	}
 	t.marks = t.marks[:len(t.marks)-1]
-	s.Restart()
+	s.restart()
 	t.epoch++
 }
 
@@ -43,7 +43,7 @@ func (s *State) TrailBytes() int64 { return 8 * int64(len(s.trail.saved)) }
 // Mask forbids the labels of v for which drop is true.
 func (s *State) Mask(v int32, drop func(label int32) bool) {
 	s.touch(v)
-	s.Restart()
+	s.restart()
 	held := s.held(&s.regions[v])
 	for label := range s.problem.Labels[v] {
 		if drop(label) {

@@ -64,17 +64,10 @@ func (g Grid) build(fillPair func(table []float64, draw func() float64)) (*mrf.M
 		}
 		b.Add(unary, v)
 	}
-	join := func(u, v int) {
+	edges, _ := mrf.Grid([]int{g.Size, g.Size}, false)
+	for _, ends := range edges {
 		fillPair(pair, func() float64 { return uniform(g.Coupling) })
-		b.Add(pair, u, v)
-	}
-	for v := range g.Size * g.Size {
-		if v%g.Size < g.Size-1 {
-			join(v, v+1)
-		}
-		if v/g.Size < g.Size-1 {
-			join(v, v+g.Size)
-		}
+		b.Add(pair, int(ends[0]), int(ends[1]))
 	}
 	return b.Build()
 }

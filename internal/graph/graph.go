@@ -33,9 +33,6 @@ type Graph struct {
 	arcs  []Arc
 }
 
-// MaxEdges is the most edges that a graph may have.
-const MaxEdges = 1<<30 - 1
-
 // New returns the graph with the given edges, and keeps the slice.
 func New(vertices int32, edges []Edge) *Graph {
 	g := &Graph{}

@@ -14,9 +14,6 @@ import (
 	"github.com/taut-mrf/taut/internal/graph/planarity"
 )
 
-// MaxWeight is the largest magnitude of a weight.
-const MaxWeight = matching.MaxWeight / 2
-
 // Solver serves one graph, whose weights may change from one solve to the next.
 type Solver struct {
 	graph   *graph.Graph

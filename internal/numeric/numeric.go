@@ -1,4 +1,4 @@
-// Package numeric holds the floating-point sums that proofs rest on.
+// Package numeric holds the floating-point sums that proofs rest on, and a hash of integers.
 package numeric
 
 import "math"

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/taut-mrf/taut/internal/eliminate"
+	"github.com/taut-mrf/taut/internal/graph"
 )
 
 // A block has up to this many links between its variables and their factors.
@@ -18,26 +19,23 @@ func SolveBlocks(ctx context.Context, e *eliminate.Eliminator, labels, seeds []i
 	// Tables are as wide as lets a few blocks fit the work, and at least wide enough for a tree.
 	const workPerEntry, widest = 2048, 1 << 20
 	p := e.Problem()
-	inBlock := make([]bool, p.Variables())
-	var block []int32
-	for work < budget && ctx.Err() == nil {
-		block = append(block[:0], seeds[random.IntN(len(seeds))])
-		inBlock[block[0]] = true
-		for head, links := 0, blockLinks>>random.IntN(4); head < len(block) && links > 0; head++ {
-			incident := p.Incident(block[head])
+	reached := graph.NewQueue(p.Variables())
+	for ; work < budget && ctx.Err() == nil; reached.Clear() {
+		reached.Push(seeds[random.IntN(len(seeds))])
+		for links := blockLinks >> random.IntN(4); reached.Waiting() > 0 && links > 0; {
+			incident := p.Incident(reached.Next())
 			for _, f := range incident[:min(len(incident), eliminate.MaxDegree)] {
 				for _, v := range p.Scope(f) {
-					if !inBlock[v] && links > 0 {
-						inBlock[v], block, links = true, append(block, v), links-min(len(p.Incident(v)), eliminate.MaxDegree)
+					if !reached.Held[v] && links > 0 {
+						reached.Push(v)
+						links -= min(len(p.Incident(v)), eliminate.MaxDegree)
 					}
 				}
 			}
 		}
+		block := reached.Came
 		limit := max(float64(budget)/workPerEntry*math.Exp2(-4*random.Float64()), float64(p.Labels[block[0]])*float64(p.Labels[block[len(block)-1]]))
 		work += 1000 + e.Minimise(labels, nil, block, int(min(limit, widest)), random)
-		for _, v := range block {
-			inBlock[v] = false
-		}
 	}
 	return work
 }

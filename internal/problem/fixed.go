@@ -27,10 +27,9 @@ type Fixed struct {
 func (p *Problem) Fix(costs func(dst []float64, f int32), ceiling float64, anchor []int32) *Fixed {
 	var floor numeric.Sum
 	floor.Add(p.Floor)
-	// Until the unit is known, the block holds the bits of each cost above its table's least.
-	block, reals := make([]int64, p.Entries()), []float64(nil)
-	x := &Fixed{Problem: p, Costs: make([][]int64, p.Factors())}
-	for f, table := range p.Tables {
+	// Until the unit is known, a table holds the bits of each cost above its least.
+	x, reals := &Fixed{Problem: p, Costs: LaidOut[int64](p)}, []float64(nil)
+	for f, table := range x.Costs {
 		reals = slices.Grow(reals[:0], len(table))[:len(table)]
 		costs(reals, int32(f))
 		low := slices.Min(reals)
@@ -39,9 +38,8 @@ func (p *Problem) Fix(costs func(dst []float64, f int32), ceiling float64, ancho
 			if !math.IsInf(cost, 1) {
 				cost = numeric.AddDown(cost, -low)
 			}
-			block[i] = int64(math.Float64bits(cost))
+			table[i] = int64(math.Float64bits(cost))
 		}
-		x.Costs[f], block = block[:len(table)], block[len(table):]
 	}
 	x.floor = floor.Lower()
 	_, exponent := math.Frexp(x.room(ceiling * (1 + 64*numeric.Unit)))

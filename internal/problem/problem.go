@@ -88,6 +88,15 @@ func (p *Problem) Entries() (entries int) {
 	return entries
 }
 
+// LaidOut returns zeros in the shape of a problem's tables, end to end.
+func LaidOut[T any](p *Problem) [][]T {
+	tables, block := make([][]T, p.Factors()), make([]T, p.Entries())
+	for f, table := range p.Tables {
+		tables[f], block = block[:len(table)], block[len(table):]
+	}
+	return tables
+}
+
 // Copy writes the table of factor f.
 func (p *Problem) Copy(dst []float64, f int32) { copy(dst, p.Tables[f]) }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/mrf"
 )
 
@@ -89,23 +90,14 @@ func (p pair) ends() (u, v int32) { return int32(p >> 32), int32(p) }
 
 // findShape is given each pair once, in order.
 func (s *Survey) findShape(pairs []pair, larger [][]int32) {
-	parent := make([]int32, s.Variables)
-	for v := range parent {
-		parent[v] = int32(v)
-	}
-	root := func(v int32) int32 {
-		for ; parent[v] != v; v = parent[v] {
-			parent[v] = parent[parent[v]]
-		}
-		return v
-	}
-	cycles := false
+	joined, cycles := graph.NewSides(int32(s.Variables)), false
 	s.Components = s.Variables
 	join := func(u, v int32) {
-		if u, v = root(u), root(v); u == v {
+		u, _ = joined.Root(u)
+		if v, _ = joined.Root(v); u == v {
 			cycles = true
 		} else {
-			parent[max(u, v)] = min(u, v)
+			joined.Join(u, v, 0)
 			s.Components--
 		}
 	}

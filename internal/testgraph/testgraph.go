@@ -5,18 +5,12 @@ import (
 	"math/rand/v2"
 
 	"github.com/taut-mrf/taut/internal/graph"
+	"github.com/taut-mrf/taut/mrf"
 )
 
 // Grid returns the edges of a grid whose vertices are numbered by rows.
 func Grid(rows, columns int32) (edges []graph.Edge) {
-	for v := range rows * columns {
-		if v%columns < columns-1 {
-			edges = append(edges, graph.Edge{v, v + 1})
-		}
-		if v/columns < rows-1 {
-			edges = append(edges, graph.Edge{v, v + columns})
-		}
-	}
+	edges, _ = mrf.Grid([]int{int(rows), int(columns)}, false)
 	return edges
 }
 

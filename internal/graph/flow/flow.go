@@ -59,21 +59,22 @@ func (n *Network[T]) FromSource(v int32) bool { return n.nodes[v].tree == source
 // Firm marks the vertices that are on the same side in every cut within that much of the minimum.
 // A path with more room than that leads to each from the source, or from it to the sink.
 func (n *Network[T]) Firm(room T) []bool {
-	firm, reached := make([]bool, len(n.Supply)), make([]int32, 0, len(n.Supply))
+	firm := graph.NewQueue(int32(len(n.Supply)))
 	for v, supply := range n.Supply {
 		if max(supply, -supply) > room {
-			firm[v], reached = true, append(reached, int32(v))
+			firm.Push(int32(v))
 		}
 	}
-	for head := 0; head < len(reached); head++ {
-		side := min(sink, n.nodes[reached[head]].tree)
-		for _, arc := range n.graph.Around(reached[head]) {
-			if !firm[arc.Head] && n.Capacity[arc.Half^side] > room {
-				firm[arc.Head], reached = true, append(reached, arc.Head)
+	for firm.Waiting() > 0 {
+		v := firm.Next()
+		side := min(sink, n.nodes[v].tree)
+		for _, arc := range n.graph.Around(v) {
+			if n.Capacity[arc.Half^side] > room {
+				firm.Push(arc.Head)
 			}
 		}
 	}
-	return firm
+	return firm.Held
 }
 
 // Maximise sends all the flow that it can, and leaves the residual capacities. It reports false
