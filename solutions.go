@@ -42,7 +42,7 @@ func (o *Options) checkList(name string) error {
 // list returns the result with its solutions, once the best labelling is proved optimal.
 func (r *run) list(ctx context.Context) Result {
 	job, optimum := r.job, r.snapshot()
-	job.Start = optimum.Labels
+	job.Start = job.Record.Labels()
 	with := func(listed []method.Listed) Snapshot {
 		s := optimum
 		s.listed = make([]Solution, min(len(listed), MaxSolutions))

@@ -36,6 +36,8 @@ type run struct {
 	relay     func(call func())
 	latest    Snapshot
 	marginals [][]float64
+	// The caller gets a copy of the best labelling, since an overdue solver may still read its own.
+	copied, given []int
 }
 
 // solve fills in the rest, unless that is nil.
@@ -112,8 +114,11 @@ func (r *run) prepare(model *mrf.Model, rest *method.Rest) error {
 
 func (r *run) snapshot() Snapshot {
 	best := r.job.Record
+	if labels := best.Labels(); labels != nil && (r.copied == nil || len(labels) > 0 && &labels[0] != &r.copied[0]) {
+		r.copied, r.given = labels, slices.Clone(labels)
+	}
 	s := Snapshot{
-		Labels: best.Labels(), Energy: best.Energy(), Bound: best.Bound(), Iterations: best.Iterations(),
+		Labels: r.given, Energy: best.Energy(), Bound: best.Bound(), Iterations: best.Iterations(),
 		Elapsed: time.Since(r.started), proved: best.Proved(),
 	}
 	if r.options.Lists() && s.Labels != nil {
@@ -172,10 +177,5 @@ func (r *run) workWatched(ctx context.Context) (Result, error) {
 	}) {
 		return result, err
 	}
-	// The solver may still read the best labelling, which is now the caller's to change.
-	late := r.latest.Result(StoppedBy(ctx))
-	if late.Labels = slices.Clone(late.Labels); late.Solutions != nil {
-		late.Solutions[0].Labels = late.Labels
-	}
-	return late, nil
+	return r.latest.Result(StoppedBy(ctx)), nil
 }

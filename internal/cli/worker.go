@@ -20,7 +20,7 @@ import (
 // longer to start than a small model to solve.
 //
 // It prints the path of a scratch folder, in hexadecimal. A request is a length and a newline, then that many
-// bytes: a working folder and the arguments of solve, with NUL between them. The answer is a line
+// bytes: the arguments of solve, with NUL between them. The answer is a line
 // of JSON with the exit code and the messages, and a line with the report. When stdin ends it
 // stops the solve, answers, and removes the folder. So it does not outlive a program that is killed.
 func workerCommand() *cobra.Command {
@@ -48,10 +48,9 @@ func workerCommand() *cobra.Command {
 			percent := debug.SetGCPercent(100)
 			for request := range requests {
 				debug.SetGCPercent(percent) // a solve may have changed it
-				if err := answer(ctx, request[0], request[1:], command.OutOrStdout()); err != nil {
+				if err := answer(ctx, request, command.OutOrStdout()); err != nil {
 					return failed(err)
 				}
-				_ = os.Chdir(args[0]) // so as not to keep the user's folder busy
 			}
 			return nil
 		},
@@ -74,11 +73,8 @@ func readRequests(r *bufio.Reader, requests chan<- []string) {
 	}
 }
 
-func answer(ctx context.Context, folder string, args []string, w io.Writer) error {
+func answer(ctx context.Context, args []string, w io.Writer) error {
 	var report, messages bytes.Buffer
-	if err := os.Chdir(folder); err != nil {
-		return err
-	}
 	code := execute(ctx, solveCommand(), args, strings.NewReader(""), &report, &messages)
 	head, _ := json.Marshal([]any{code, messages.String()})
 	_, err := fmt.Fprintf(w, "%s\n%s\n", head, bytes.TrimSpace(report.Bytes()))

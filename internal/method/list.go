@@ -36,7 +36,7 @@ func List(ctx context.Context, job Job, most int, within float64, progress func(
 	scale := job.Scale
 	best := scale.Score(job.Start)
 	job.Problem, job.Record = problem.NewWhole(scale), record.New(scale, 0, func(*record.Record) {})
-	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, optimum: best, within: within, most: most, list: []Listed{{best, job.Start}}}
+	l := &lister{autoRun: newAutoRun(ctx, job), scale: scale, optimum: best, within: within, most: most, list: []Listed{{best, slices.Clone(job.Start)}}}
 	switch fit := l.listTies(ctx, job.SpareMemory/4+leastSearchBytes); {
 	case len(l.list) == most:
 		return l.list, buckets.Finished

@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import taut
+from taut._worker import borrow
 
 ROOT = Path(__file__).parents[2]
 
@@ -179,6 +180,13 @@ except KeyboardInterrupt as stop:
             for _ in range(6000):
                 time.sleep(0.01 if os.listdir(scratch) else 0)
             self.assertEqual(os.listdir(scratch), [])
+
+    def test_a_worker_that_dies_is_reported(self):
+        with self.assertRaisesRegex(RuntimeError, "taut ended"), borrow(shared=True) as worker:
+            worker._process.kill()
+            worker._read()
+        self.assertFalse(worker.folder.exists())
+        self.assertEqual(lowest_of(3), 3)
 
     def test_the_readme_example(self):
         names = {}

@@ -109,7 +109,8 @@ def run(model: File | dict[str, Any], options: Options, shape: tuple[int, ...] =
     if unknown:
         raise TypeError(f"unknown options: {', '.join(sorted(unknown))}")
     flags: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    with borrow() as worker:
+    files = [model, *(flags.get(name) for name in ("start", "output", "trace", "plot", "evidence", "forests"))]
+    with borrow(shared=all(not isinstance(file, str | bytes | os.PathLike) for file in files)) as worker:
         saved = worker.folder / "model.npz"
         if isinstance(model, dict):
             np.savez(saved, **{name: numbers(name, value) for name, value in model.items() if value is not None})

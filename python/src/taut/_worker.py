@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 COMMAND = Path(__file__).parent / "bin" / "taut"
 # After a longer solve a process may hold much memory, and starting another costs next to nothing.
@@ -31,50 +31,40 @@ class Answer:
 class Worker:
     """A process that solves one model at a time, with a scratch ``folder``."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared: bool) -> None:
+        temporary = os.path.abspath(tempfile.gettempdir())
         # It stops when its stdin ends. In a session of its own, it gets no Ctrl-C but that.
         self._process = subprocess.Popen(
-            [COMMAND, "worker", "--", os.path.abspath(tempfile.gettempdir())],
+            [COMMAND, "worker", "--", temporary],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            cwd=temporary if shared else None,
             start_new_session=True,
         )
         pipes: Any = self._process
         self.requests, self._answers = pipes.stdin, io.BufferedReader(pipes.stdout)
         _all.add(self)
-        line = self._answers.readline()
-        try:
-            self.folder = Path(os.fsdecode(bytes.fromhex(line.decode() or "none")))
-        except ValueError:
-            self._fail(line)
+        self.folder = Path(os.fsdecode(bytes.fromhex(self._read().decode())))
 
     def solve(self, arguments: list[str]) -> Answer:
-        try:
-            here = os.getcwd()
-        except FileNotFoundError:
-            here = os.fspath(self.folder)
         if any("\0" in argument for argument in arguments):
             raise ValueError("embedded null byte")
-        request, interrupted = os.fsencode("\0".join([here, *arguments])), False
+        request, interrupted = os.fsencode("\0".join(arguments)), False
         self.requests.write(b"%d\n%s" % (len(request), request))
         try:
             self._answers.peek()  # takes nothing, so an interrupt loses nothing
         except KeyboardInterrupt:
             interrupted = True
             self.requests.close()
-        head = self._answers.readline()
-        if not head.startswith(b"["):
-            self._fail(head)
-        code, messages = json.loads(head)
-        return Answer(code, messages, json.loads(self._answers.readline().strip() or "null"), interrupted)
+        code, messages = json.loads(self._read())
+        return Answer(code, messages, json.loads(self._read() or "null"), interrupted)
 
-    def _fail(self, said: bytes) -> NoReturn:
-        self.requests.close()
-        with self._answers:
-            message = (said + self._answers.read()).decode(errors="replace").strip()
-        raise RuntimeError(f"taut ended with the code {self._process.wait()}: {message}")
+    def _read(self) -> bytes:
+        line = self._answers.readline()
+        if not line.endswith(b"\n"):
+            raise RuntimeError(f"taut ended with the code {self._process.wait()}")
+        return line.strip()
 
     def is_ready(self) -> bool:
         return not self.requests.closed and self._process.poll() is None and self.folder.is_dir()
@@ -95,19 +85,19 @@ def _take() -> Worker:
         try:
             worker = _idle.pop()
         except IndexError:
-            return Worker()
+            return Worker(shared=True)
         if worker.is_ready():
             return worker
         worker.close()
 
 
 @contextlib.contextmanager
-def borrow() -> Iterator[Worker]:
-    """Lend a worker to one thread."""
-    worker, started, keep = _take(), time.monotonic(), False
+def borrow(shared: bool) -> Iterator[Worker]:
+    """Lend a worker to one thread. A shared one has an old working folder and umask, so it is not for users' files."""
+    worker, started, keep = _take() if shared else Worker(shared=False), time.monotonic(), False
     try:
         yield worker
-        keep = time.monotonic() - started < QUICK_SECONDS and not worker.requests.closed
+        keep = shared and time.monotonic() - started < QUICK_SECONDS and not worker.requests.closed
     finally:
         if keep:
             _idle.append(worker)
