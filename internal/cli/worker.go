@@ -48,9 +48,7 @@ func workerCommand() *cobra.Command {
 			percent := debug.SetGCPercent(100)
 			for request := range requests {
 				debug.SetGCPercent(percent) // a solve may have changed it
-				if err := answer(ctx, request, command.OutOrStdout()); err != nil {
-					return failed(err)
-				}
+				answer(ctx, request, command.OutOrStdout())
 			}
 			return nil
 		},
@@ -73,10 +71,9 @@ func readRequests(r *bufio.Reader, requests chan<- []string) {
 	}
 }
 
-func answer(ctx context.Context, args []string, w io.Writer) error {
+func answer(ctx context.Context, args []string, w io.Writer) {
 	var report, messages bytes.Buffer
 	code := execute(ctx, solveCommand(), args, strings.NewReader(""), &report, &messages)
 	head, _ := json.Marshal([]any{code, messages.String()})
-	_, err := fmt.Fprintf(w, "%s\n%s\n", head, bytes.TrimSpace(report.Bytes()))
-	return err
+	fmt.Fprintf(w, "%s\n%s\n", head, bytes.TrimSpace(report.Bytes())) // if the parent has gone, so has stdin
 }
