@@ -61,7 +61,7 @@ func tableMemory(model *mrf.Model) int64 {
 			bytes, entries = bytes+perLink, entries+2*int64(kernel.Pad(model.Labels(int(v))))
 		}
 	}
-	return bytes + entry*(entries+2*largest)
+	return bytes + entry*(entries+entries/16+2*largest) // blocks of tables have unused ends
 }
 
 // spareMemory returns what the limit leaves over for growth.

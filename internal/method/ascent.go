@@ -102,8 +102,6 @@ func (a *ascent) spare() int64 { return a.memory - 2*a.state.Bytes() }
 // canHold reports whether there is room beside the state. The estimate of a solve allows for a little.
 func (a *ascent) canHold(bytes int64) bool { return bytes < a.memory-a.state.Bytes()+leastSearchBytes }
 
-func (a *ascent) canCopy() bool { return a.canHold(a.state.Bytes()) }
-
 func (a *ascent) over(ctx context.Context) bool { return isOver(ctx, a.record) }
 
 // The bound is measured after this many sweeps at most, which costs about one.

@@ -106,7 +106,7 @@ func (r *autoRun) givesUp() bool {
 }
 
 func (r *autoRun) shouldSearch() bool {
-	return (r.slow || r.record.Labels() == nil) && r.state.Work() > searchAfter && r.leftByDoubling() > closing && r.canCopy()
+	return (r.slow || r.record.Labels() == nil) && r.state.Work() > searchAfter && r.leftByDoubling() > closing
 }
 
 // passMessages plays a round. It sweeps the part of the problem that is unsettled, rounds it,

@@ -122,10 +122,11 @@ func (l *lister) firstReach() float64 {
 
 // listUpTo lengthens the list, and reports whether it is full.
 func (l *lister) listUpTo(ctx context.Context, ceiling float64, work int64) (end buckets.Listing, isFull bool) {
-	if !l.canCopy() {
+	kept := l.keptLabels(ceiling)
+	if !l.canRestrict(kept) {
 		return buckets.OutOfMemory, false
 	}
-	restricted, effort := l.state.Restrict(l.keptLabels(ceiling)), l.effort(work)
+	restricted, effort := l.state.Restrict(kept), l.effort(work)
 	effort.Reach = math.Inf(1)
 	treeOf := func(state *dual.State) *buckets.Tree {
 		tree, _, _ := exact.Tree(ctx, state.Problem(), state, ceiling, state.Problem().Lower(l.record.Labels()), effort)

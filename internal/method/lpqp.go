@@ -114,7 +114,7 @@ type lpqpRun struct {
 
 func runLPQP(ctx context.Context, job Job, begin func(*ascent) *lpqp.Solver) error {
 	// Each table is kept both ways round, as costs and as their exponentials.
-	const bytesPerFactor = 200
+	const bytesPerFactor = 300
 	if err := job.reserve(4*job.tableBytes() + bytesPerFactor*int64(job.Problem.Factors())); err != nil {
 		return err
 	}

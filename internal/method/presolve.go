@@ -29,7 +29,7 @@ type presolveSide struct {
 func (r *autoRun) presolve(ctx context.Context) bool {
 	p, part := r.problem, latePart
 	switch {
-	case r.over(ctx) || r.presolved > 0 && 2*p.Entries() > r.presolved || r.spare() < 0:
+	case r.over(ctx) || r.presolved > 0 && 2*p.Entries() > r.presolved || !r.canHold(r.state.Bytes()+8*int64(p.Entries())):
 		return false
 	case r.presolved == 0 && r.record.Gap() > wideGap*r.record.GapTo(0):
 		part = earlyPart

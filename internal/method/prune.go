@@ -11,13 +11,12 @@ import (
 // whose reduced cost, added to the same state's bound, is above the ceiling. It
 // looks each time the gap has halved, and acts if that halves the problem.
 func (r *autoRun) prune() {
-	const bytesPerSize = 16
 	if r.gap() >= r.prunedAt/2 {
 		return
 	}
 	r.prunedAt = r.gap()
 	if kept := r.keptLabels(r.record.Ceiling()); kept != nil {
-		if before, after := sizes(r.problem, kept); 2*after <= before && before > 0 && r.canHold(bytesPerSize*int64(after)) {
+		if before, after := sizes(r.problem, kept); 2*after <= before && before > 0 && r.canRestrict(kept) {
 			r.adopt(r.state.Restrict(kept))
 		}
 	}
@@ -49,6 +48,23 @@ func (r *autoRun) keptLabels(ceiling float64) [][]int32 {
 		kept[v], start = all[start:end], end
 	}
 	return kept
+}
+
+// canRestrict reports whether there is room for a state over the kept labels, and for the tables that change.
+func (r *autoRun) canRestrict(kept [][]int32) bool {
+	const bytesPerEntry = 10 // with the padding
+	p, tables, links, linksLeft := r.problem, int64(0), int64(1), int64(0)
+	for f := range p.Factors() {
+		entries, changes := int64(1), false
+		for _, v := range p.Scope(f) {
+			entries, changes = entries*int64(len(kept[v])), changes || len(kept[v]) < int(p.Labels[v])
+			links, linksLeft = links+1, linksLeft+int64(min(1, len(kept[v])-1))
+		}
+		if changes {
+			tables += bytesPerEntry * entries
+		}
+	}
+	return r.canHold(tables + r.state.Bytes()/links*linksLeft)
 }
 
 // sizes estimates the work of sweeping p, as it is and with only the kept labels.

@@ -37,10 +37,10 @@ type searchSide struct {
 }
 
 // bareState returns a state with no clusters, over the labels that the gap leaves; or nil if
-// that proves the best labelling.
+// that proves the best labelling, or the memory is short.
 func (r *autoRun) bareState() *dual.State {
 	kept := r.keptLabels(r.record.Ceiling())
-	if kept == nil {
+	if kept == nil || !r.canRestrict(kept) {
 		return nil
 	}
 	return withoutClusters(r.state.Restrict(kept))
