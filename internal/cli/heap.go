@@ -25,17 +25,21 @@ func collectEagerly(model *mrf.Model) {
 }
 
 // ballast puts off the first collections, which a short solve never needs. It is never touched.
-var ballast []byte //nolint:unused // only its size matters
+var ballast []byte
 
-// prepareHeap asks for huge pages where the heap is about to grow. The block is never touched, so
-// it costs no memory, and is then free for reuse.
+// prepareHeap asks for huge pages where the heap is about to grow. The blocks are then free for reuse.
+// They cost no memory, unless one overlaps a page that has been in use: Go then clears all of it.
+// So they are small, and only a process's first model has them.
 func prepareHeap(model string, limit int64) {
-	const worthwhile, perByte, most = 1 << 17, 24, 1 << 32
+	const worthwhile, perByte, most, blockBytes = 1 << 17, 24, 1 << 32, 1 << 23
 	info, err := os.Stat(model)
-	if err != nil || info.Size() < worthwhile || runtime.GOOS != "linux" {
+	if err != nil || info.Size() < worthwhile || runtime.GOOS != "linux" || ballast != nil {
 		return
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	ballast = make([]byte, min(1<<23, limit/16))
-	pages.Make[byte](int(min(most, math.MaxInt/4, limit/2, 1<<24+perByte*info.Size())))
+	for left := min(most, math.MaxInt/4, limit/2, 1<<24+perByte*info.Size()); left > 0; left -= blockBytes {
+		pages.Make[byte](int(min(left, blockBytes)))
+	}
 	runtime.GC()
 }
