@@ -78,6 +78,29 @@ func TestLargeNarrowModelsAreProvedAndListed(t *testing.T) {
 	}
 }
 
+func TestLargeForestsAreProvedWithoutAscent(t *testing.T) {
+	t.Parallel()
+	const variables, labels = 30_000, 4
+	random := rand.New(rand.NewPCG(1, 0))
+	draw := func(i int) float64 { return float64(numeric.Scramble(uint64(i))) * 0x1p-64 }
+	field := mrf.Field{Variables: variables, Labels: labels, Term: mrf.Linear(2), Edges: testmodel.Forest(random, variables)}
+	field.Weight = func(edge int) float64 { return draw(-1 - edge) }
+	field.Unary = func(costs []float64, v, first int) {
+		for i := range costs {
+			costs[i] = draw(v*labels + first + i)
+		}
+	}
+	implicit, options := build(t, field.Model), taut.Options{Schedule: taut.Schedule{Iterations: 3}}
+	star, best, _ := windmill(t, variables, 2, 3, true)
+	a, b, c := solve(t.Context(), t, implicit, options), solve(t.Context(), t, testmodel.Tabled(implicit), options), solve(t.Context(), t, star, options)
+	if a.Status != taut.Optimal || b.Status != taut.Optimal || a.Energy != b.Energy {
+		t.Errorf("the field is %s at %v, and its tables %s at %v", a.Status, a.Energy, b.Status, b.Energy)
+	}
+	if c.Status != taut.Optimal || math.Abs(c.Energy-best) > 1e-9 {
+		t.Errorf("the star is %s at %v, want %v", c.Status, c.Energy, best)
+	}
+}
+
 func TestTiesAreListedOnAWideModel(t *testing.T) {
 	model := testmodel.Zeros(200*200, 3, testgraph.Grid(200, 200))
 	r := solve(t.Context(), t, model, taut.Options{Solutions: 30})

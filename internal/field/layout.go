@@ -6,6 +6,7 @@ import (
 	"github.com/taut-mrf/taut/internal/graph"
 	"github.com/taut-mrf/taut/internal/kernel"
 	"github.com/taut-mrf/taut/internal/numeric"
+	"github.com/taut-mrf/taut/internal/pages"
 )
 
 // split cuts the variables into ranges, whose ends are moved on by a part of their length. Those
@@ -36,18 +37,33 @@ func (m *Model) split(parts int, shift float64) (blocks [][]int32, borders []int
 	return blocks, borders
 }
 
+// arrange chooses the order of a pass. It returns whether a half-edge leads to an earlier variable.
+func (s *solver[T]) arrange() (leadsBack func(h graph.Half, tail, head int32) bool) {
+	if p := s.plan; len(p.Edges) < p.Variables {
+		if order, fromParent := graph.New(int32(p.Variables), p.Edges).Rooted(); order != nil {
+			s.blocks, s.isForest = [][]int32{order}, true
+			return func(h graph.Half, tail, _ int32) bool { return h.Twin() == fromParent[tail] }
+		}
+	}
+	s.blocks, s.borders = s.plan.split(s.threads, 0)
+	isBorder := make([]bool, s.plan.Variables)
+	for _, v := range s.borders {
+		isBorder[v] = true
+	}
+	return func(_ graph.Half, tail, head int32) bool {
+		return isBorder[head] == isBorder[tail] && head < tail || isBorder[tail] && !isBorder[head]
+	}
+}
+
 // link lays out each variable's arcs, with those to the variables that a pass takes earlier first.
 func (s *solver[T]) link(price func(arc *kernel.Arc, h graph.Half)) {
-	p := s.plan
+	p, leadsBack := s.plan, s.arrange()
 	// A variable's half-edges make a list, from the last to the first, counted from 1.
-	next, isBorder := make([]int32, 2*len(p.Edges)), make([]bool, p.Variables)
+	next := make([]int32, 2*len(p.Edges))
 	s.Nodes = make([]kernel.Node, p.Variables)
 	for h := range next {
 		last := &s.Nodes[p.Edges[h/2][h%2]].Edge
 		next[h], *last = *last, int32(h+1)
-	}
-	for _, v := range s.borders {
-		isBorder[v] = true
 	}
 	var (
 		arcs, later []kernel.Arc
@@ -61,7 +77,7 @@ func (s *solver[T]) link(price func(arc *kernel.Arc, h graph.Half)) {
 		for node.Edge = max(0, h.Edge()); h >= 0; h = graph.Half(next[h] - 1) {
 			u := p.Edges[h.Edge()][h&1^1]
 			arc := kernel.Arc{Head: u - v, Edge: h.Edge() - node.Edge}
-			if price(&arc, h); isBorder[u] == isBorder[v] && u < v || isBorder[v] && !isBorder[u] {
+			if price(&arc, h); leadsBack(h, v, u) {
 				arcs = append(arcs, arc)
 			} else {
 				later = append(later, arc)
@@ -71,11 +87,17 @@ func (s *solver[T]) link(price func(arc *kernel.Arc, h graph.Half)) {
 		middle, slot := int32(len(arcs)), &recent[hash>>52]
 		arcs = append(arcs, later...)
 		if known := s.Patterns[*slot]; known.Middle-known.First != middle || !slices.Equal(s.Arcs[known.First:known.End], arcs) {
-			first := int32(len(s.Arcs))
-			*slot, s.Arcs = int32(len(s.Patterns)), append(s.Arcs, arcs...)
-			s.Patterns = append(s.Patterns, kernel.Pattern{
-				First: first, Middle: first + middle, End: int32(len(s.Arcs)), Share: kernel.ShareOf[T](max(1, middle, int32(len(later)))),
-			})
+			first, parts := int32(len(s.Arcs)), max(1, middle, int32(len(later)))
+			// In a forest each edge gets the whole belief, which is dynamic programming. The bound comes
+			// from the way back, where a variable sends along one edge at most.
+			if s.isForest {
+				parts = 1
+			}
+			for _, arc := range arcs {
+				s.Arcs = pages.Push(s.Arcs, arc)
+			}
+			*slot = int32(len(s.Patterns))
+			s.Patterns = pages.Push(s.Patterns, kernel.Pattern{First: first, Middle: first + middle, End: int32(len(s.Arcs)), Share: kernel.ShareOf[T](parts)})
 		}
 		node.Pattern = *slot
 	}

@@ -16,6 +16,8 @@ import (
 type Solver interface {
 	// Sweep passes messages forward and back (TRW-S), and returns a bound on the excess.
 	Sweep(ctx context.Context) float64
+	// IsForest reports whether there is no cycle. Then one sweep is exact, but for rounding.
+	IsForest() bool
 	// Round labels each variable given those before it.
 	Round(ctx context.Context, labels []int32)
 	// Keep is a sweep that also lists the labels that a labelling within the ceiling may have.
@@ -50,6 +52,7 @@ type solver[T kernel.Whole] struct {
 	// A pass takes the blocks side by side, and then the borders between them.
 	blocks   [][]int32
 	borders  []int32
+	isForest bool
 	visitors []*kernel.Visitor[T]
 	sum      int64 // the last bound
 
@@ -72,7 +75,7 @@ func newSolver[T kernel.Whole](p *Plan, threads int) Solver {
 	if !fillRows(&s.Field, p, threads) {
 		return nil
 	}
-	if s.blocks, s.borders = p.split(s.threads, 0); p.HasForm() {
+	if p.HasForm() {
 		s.link(formCosts(&s.Field, p))
 	} else {
 		s.link(tableCosts(&s.Field, p))
@@ -113,6 +116,8 @@ func (s *solver[T]) total(ctx context.Context, backward bool, visit func(worker 
 	}
 	return total
 }
+
+func (s *solver[T]) IsForest() bool { return s.isForest }
 
 func (s *solver[T]) Sweep(ctx context.Context) float64 { return s.sweep(ctx, nil) }
 

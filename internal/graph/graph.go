@@ -95,6 +95,21 @@ func (g *Graph) BreadthFirst() (order []int32, through []Half) {
 	return order, through
 }
 
+// Rooted is [Graph.BreadthFirst] for a forest. It returns nil if there is a cycle.
+func (g *Graph) Rooted() (order []int32, fromParent []Half) {
+	order, fromParent = g.BreadthFirst()
+	unused := len(g.Edges)
+	for _, h := range fromParent {
+		if h != NoHalf {
+			unused--
+		}
+	}
+	if unused > 0 {
+		return nil, nil
+	}
+	return order, fromParent
+}
+
 // Components returns the connected parts of the marked vertices, each ascending, and by vertex
 // the part that it is in, or −1.
 func Components(marked []bool, neighbours func(v int32, visit func(u int32))) (component []int32, members [][]int32) {

@@ -50,7 +50,7 @@ type autoRun struct {
 	prunedAt float64 // the gap when pruning was last tried
 }
 
-// auto first narrows a field down, and solves a submodular or planar Ising model outright. Then the
+// auto first narrows a field down, and solves outright what has a form that allows it. Then the
 // provers and the movers take turns until there is a proof.
 func auto(ctx context.Context, job Job) error {
 	if plan := job.fieldOf(); plan == nil {

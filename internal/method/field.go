@@ -16,6 +16,8 @@ const (
 	// A round has this many sweeps, or this part of all so far. The rest of a round takes as long
 	// as a sweep would over this many labels.
 	leastFieldSweeps, fieldRoundShare, roundLabels = 3, 5, 128
+	// A forest has one round. Its second sweep makes up for the first's rounding.
+	forestSweeps = 2
 	// From this many sweeps on, a run has stalled if doubling them leaves that part of the gap.
 	fieldPatience, fieldStall = 64, 0.8
 	// Polishing is done in every round while it closes this part of the gap, and otherwise ever less often.
@@ -88,6 +90,9 @@ func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left flo
 		r.offer()
 	}
 	least := max(leastFieldSweeps, roundLabels/max(16, r.plan.Labels))
+	if r.IsForest() {
+		least = forestSweeps
+	}
 	sweeps, nextReview, reviewedGap, nextPolish := 0, fieldPatience/8, math.Inf(1), fieldPatience/3
 	for !r.over(ctx) {
 		for end := sweeps + max(least, sweeps/fieldRoundShare); sweeps < end && !r.over(ctx); sweeps++ {
@@ -96,6 +101,9 @@ func (r *fieldRun) ascend(ctx context.Context, polishes bool, goOn func(left flo
 		}
 		if !r.Record.Done() {
 			r.round(ctx)
+		}
+		if r.IsForest() {
+			return
 		}
 		if gap := r.Record.Gap(); polishes && sweeps >= nextPolish && !r.over(ctx) {
 			r.Polish(ctx, r.best)

@@ -20,8 +20,17 @@ const (
 	narrowFrom = 1 << 15
 )
 
-// solveOutright solves a narrow model of large factors, or a submodular, narrow or planar Ising model.
+// solveOutright solves a forest, a narrow model of large factors, or a submodular, narrow or planar Ising model.
 func (r *autoRun) solveOutright(ctx context.Context) {
+	if !r.over(ctx) {
+		labels, bound := exact.Forest(ctx, r.problem)
+		if labels != nil {
+			r.record.Offer(r.problem.Lift(labels))
+		}
+		if r.record.Raise(bound); labels != nil && !r.over(ctx) {
+			r.consider(labels)
+		}
+	}
 	r.eliminate(ctx, largeFactorWork(r.problem))
 	if r.rules&presolve.Submodular != 0 && !r.over(ctx) {
 		if labels, bound := presolve.MinimumCut(ctx, r.problem); labels != nil {

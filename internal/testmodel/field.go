@@ -34,6 +34,9 @@ func Field(seed uint64, labels int, shape ...int) Sample {
 		u := random.IntN(f.Variables)
 		f.Edges[e] = [2]int32{int32(u), int32((u + 1 + random.IntN(f.Variables-1)) % f.Variables)}
 	}
+	if seed%11 < 3 {
+		f.Edges = Forest(random, f.Variables)
+	}
 	for v := 0; seed%7 == 0 && v < f.Variables; v++ {
 		f.Rows = append(f.Rows, random.Int32N(int32(f.Variables)))
 	}
@@ -46,6 +49,17 @@ func Field(seed uint64, labels int, shape ...int) Sample {
 		f.Term.Table = draw(labels*labels, pick(0, -3, 100), 3, 1, pick(0, 0, 0.2))
 	}
 	return Sample{must(f.Model()), unit}
+}
+
+// Forest returns the edges of a few trees with hubs, whose variables are numbered at random.
+func Forest(random *rand.Rand, variables int) (edges [][2]int32) {
+	names := random.Perm(variables)
+	for v := 1; v < variables; v++ {
+		if parent := random.IntN(1 + random.IntN(v)); random.IntN(10) > 0 {
+			edges = append(edges, [2]int32{int32(names[parent]), int32(names[v])})
+		}
+	}
+	return edges
 }
 
 // Tabled returns the model with a table of its own for each factor.
