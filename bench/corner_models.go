@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/taut-mrf/taut/internal/numeric"
 	"github.com/taut-mrf/taut/mrf"
 )
 
@@ -65,6 +66,7 @@ func corners() []corner {
 	return []corner{
 		{"A chain of a million", tree(func(v int) int { return v - 1 })},
 		{"A star of a million", tree(func(int) int { return 0 })},
+		{"A random tree of a million", tree(func(v int) int { return int(numeric.Scramble(uint64(v)) >> 32 % uint64(v)) })},
 		{"A wheel of 200,000", func(m *cornerModel, size int) {
 			rim := 20_000 * size
 			m.variables(1+rim, 3)

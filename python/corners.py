@@ -25,6 +25,12 @@ def cliques(count: int, size: int, labels: int) -> Solve:
     return graph(labels, (starts + first).ravel(), (starts + second).ravel())
 
 
+def potts_tree(count: int) -> Solve:
+    children = np.arange(1, count)
+    edges = np.column_stack([random.integers(children), children])
+    return functools.partial(taut.solve_graph, random.random((count, 4)), edges, "potts", random.random(count - 1))
+
+
 def grid(unary: Any, pairwise: Any) -> Solve:
     return functools.partial(taut.solve_grid, unary, pairwise)
 
@@ -41,6 +47,7 @@ def side(size: int) -> int:
 CORNERS: dict[str, Callable[[int], Solve]] = {
     "A chain of a million": lambda size: graph(3, np.arange(100_000 * size - 1), np.arange(1, 100_000 * size)),
     "A star of a million": lambda size: graph(3, np.zeros(100_000 * size - 1, int), np.arange(1, 100_000 * size)),
+    "A random Potts tree of a million": lambda size: potts_tree(100_000 * size),
     "A complete graph of 1,000": lambda size: cliques(1, side(size), 2),
     "A 3 by 3 grid with 1,000 labels": lambda size: grid(
         random.random((3, 3, side(size))), random.random((side(size), side(size)))
