@@ -25,8 +25,20 @@ func (b *bench) library(model *mrf.Model, method string, limit time.Duration) (t
 	return taut.Solve(context.Background(), model, taut.Options{Method: method, TimeLimit: limit, MemoryLimit: cornerMemory})
 }
 
-func timeOrGap(r taut.Result) string {
-	return outcome{seconds: r.Elapsed.Seconds(), energy: r.Energy, bound: r.Bound, proved: r.StoppedBy == taut.Proof}.String()
+func (b *bench) libraryProof(model *mrf.Model) (outcome, error) {
+	return b.typical(func() (outcome, error) {
+		r, err := b.library(model, "auto", b.limit)
+		return outcome{seconds: r.Elapsed.Seconds(), energy: r.Energy, bound: r.Bound, proved: r.StoppedBy == taut.Proof}, err
+	})
+}
+
+func (b *bench) command(args ...string) (outcome, error) {
+	return b.typical(func() (outcome, error) {
+		command, started := exec.Command(b.taut, args...), time.Now()
+		command.Dir = b.dir
+		err := command.Run()
+		return outcome{seconds: time.Since(started).Seconds()}, err
+	})
 }
 
 func (b *bench) writeCorner(c corner, size int) (model *mrf.Model, path string, err error) {
@@ -57,11 +69,11 @@ func (b *bench) commands() error {
 				{"info", path}, {"verify", path, "corner.sol"}, {"convert", path, "corner.cfn"}, {"info", "corner.cfn"},
 				{"solve", path, "--solutions=10", "--time-limit", b.limit.String()},
 			} {
-				command, started := exec.Command(b.taut, args...), time.Now()
-				if command.Dir = b.dir; command.Run() != nil {
-					return fmt.Errorf("%s failed on %s", args[0], c.name)
+				o, err := b.command(args...)
+				if err != nil {
+					return fmt.Errorf("%s on %s: %w", args[0], c.name, err)
 				}
-				times[i] = append(times[i], time.Since(started).Seconds())
+				times[i] = append(times[i], o.seconds)
 			}
 		}
 		row := []string{c.name}
@@ -82,8 +94,8 @@ func (b *bench) corners() error {
 		if err = errors.Join(err, otherErr); err != nil {
 			return err
 		}
-		whole, err := b.library(model, "auto", b.limit)
-		tenth, otherErr := b.library(small, "auto", b.limit)
+		whole, err := b.libraryProof(model)
+		tenth, otherErr := b.libraryProof(small)
 		solve := []string{"solve", path, "--json", fmt.Sprint("--memory-limit=", cornerMemory)}
 		command, runErr := b.timed(b.taut, append(solve, "--time-limit", b.limit.String())...)
 		if err = errors.Join(err, otherErr, runErr); err != nil {
@@ -93,10 +105,13 @@ func (b *bench) corners() error {
 		var slowest, largest string
 		for _, method := range taut.Methods() {
 			r, err := b.library(model, method, time.Second)
+			run, runErr := b.timed(b.taut, append(solve, "--time-limit=3", "--method", method)...)
+			if err == nil && runErr != nil { // a refusal may take more than the second
+				_, err = b.library(model, method, b.limit)
+			}
 			if errors.Is(err, taut.ErrUnsuited) {
 				continue
 			}
-			run, runErr := b.timed(b.taut, append(solve, "--time-limit=3", "--method", method)...)
 			if err = errors.Join(err, runErr); err != nil {
 				return err
 			}
@@ -107,7 +122,7 @@ func (b *bench) corners() error {
 				peak, largest = run.megabytes, method
 			}
 		}
-		study.Row(c.name, timeOrGap(whole), timeOrGap(tenth), seconds(command.seconds), fmt.Sprintf("%.0f", command.megabytes),
+		study.Row(c.name, whole.String(), tenth.String(), seconds(command.seconds), fmt.Sprintf("%.0f", command.megabytes),
 			fmt.Sprintf("%.2f %s", overrun, slowest), fmt.Sprintf("%.0f %s", peak, largest))
 	}
 	return b.tinySolves()

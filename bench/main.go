@@ -45,7 +45,7 @@ func run() (err error) {
 	dir := flag.String("corpus", os.Getenv(corpus.Variable), "the corpus `folder`")
 	match := flag.String("match", "", "use only the models whose names match this `regexp`")
 	flag.DurationVar(&b.limit, "limit", 10*time.Second, "time limit of each run")
-	flag.IntVar(&b.repeats, "repeats", 5, "runs of under a second are done this often, and the median counts")
+	flag.IntVar(&b.repeats, "repeats", 5, "short runs are done this often, and the median counts")
 	flag.IntVar(&b.seeds, "seeds", 100, "fresh Dong grids per setting")
 	flag.Parse()
 	tables := map[string]func() error{

@@ -78,16 +78,14 @@ func (b *bench) compareReading(path string) (cells []string, err error) {
 }
 
 func (b *bench) readingTime(stopAt func(string) bool, program string, args ...string) (float64, error) {
-	var times []float64
-	for len(times) == 0 || len(times) < b.repeats && times[0] < 1 {
+	o, err := b.typical(func() (outcome, error) {
 		lines, o, err := b.execute(10*b.limit, stopAt, program, args...)
 		if err != nil || len(lines) == 0 || stopAt != nil && !stopAt(lines[len(lines)-1]) {
-			return 0, errors.Join(fmt.Errorf("%s did not read %s", program, args[len(args)-1]), err)
+			return o, errors.Join(fmt.Errorf("%s did not read %s", program, args[len(args)-1]), err)
 		}
-		times = append(times, o.seconds)
-	}
-	slices.Sort(times)
-	return times[len(times)/2], nil
+		return o, nil
+	})
+	return o.seconds, err
 }
 
 // writeRandom writes a model with whole costs, in which each variable is joined to

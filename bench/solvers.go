@@ -93,6 +93,20 @@ func median(runs []outcome, time func(outcome) float64) outcome {
 	return runs[len(runs)/2]
 }
 
+// typical repeats even a long run, unless it reaches the limit, and returns the median. On a
+// virtual machine the first to touch a gigabyte may pay seconds for it.
+func (b *bench) typical(run func() (outcome, error)) (outcome, error) {
+	var runs []outcome
+	for len(runs) == 0 || len(runs) < b.repeats && runs[len(runs)-1].seconds < b.limit.Seconds() {
+		o, err := run()
+		if err != nil {
+			return o, err
+		}
+		runs = append(runs, o)
+	}
+	return median(runs, func(o outcome) float64 { return o.seconds }), nil
+}
+
 // execute runs a program in the scratch folder until it ends, prints a line that
 // stopAt accepts, or has run for the given time. It returns the lines printed.
 func (b *bench) execute(limit time.Duration, stopAt func(string) bool, program string, args ...string) ([]string, outcome, error) {

@@ -28,7 +28,7 @@ func (b *bench) timed(program string, args ...string) (pictureRun, error) {
 	var runs []pictureRun
 	for len(runs) == 0 || len(runs) < b.repeats && runs[0].seconds < 3 {
 		peak := filepath.Join(b.dir, "peak")
-		lines, o, err := b.execute(b.patience(), nil, "time", append([]string{"-f", "%M", "-o", peak, program}, args...)...)
+		lines, o, err := b.execute(b.patience(), nil, "time", append([]string{"-q", "-f", "%M", "-o", peak, program}, args...)...)
 		if err != nil || len(lines) == 0 {
 			return pictureRun{}, errors.Join(fmt.Errorf("%s gave no answer", program), err)
 		}
