@@ -32,7 +32,7 @@ func New(g *graph.Graph) *Solver {
 	if !planar {
 		return nil
 	}
-	face, faces := embedding.Faces()
+	face, faces := embedding.Faces(g)
 	return newSolver(g, face, faces)
 }
 

@@ -7,7 +7,11 @@
 // that interlace share a side.
 package planarity
 
-import "github.com/taut-mrf/taut/internal/graph"
+import (
+	"slices"
+
+	"github.com/taut-mrf/taut/internal/graph"
+)
 
 // Embedding gives, for each half-edge, the next one clockwise round its tail.
 type Embedding []graph.Half
@@ -37,21 +41,24 @@ func test(g *graph.Graph) *sides {
 	return s
 }
 
-// Faces returns the face beside each half-edge, and the number of faces. Each
-// component has an outer face of its own.
-func (e Embedding) Faces() (face []int32, faces int32) {
-	face = make([]int32, len(e))
-	for h := range face {
-		face[h] = none
-	}
+// Faces returns the face beside each half-edge of the embedded graph, and the number of faces.
+// Each block has an outer face of its own: a walk that comes back to a vertex has gone round one.
+func (e Embedding) Faces(g *graph.Graph) (face []int32, faces int32) {
+	face = slices.Repeat([]int32{none}, len(e))
+	var walk []graph.Half
+	passed := make([]bool, g.Vertices())
 	for first := range e {
-		if face[first] != none {
-			continue
-		}
 		for h := graph.Half(first); face[h] == none; h = e[h.Twin()] {
-			face[h] = faces
+			walk, passed[g.Tail(h)] = append(walk, h), true
+			if !passed[g.Head(h)] {
+				continue
+			}
+			for ; passed[g.Head(h)]; walk = walk[:len(walk)-1] {
+				last := walk[len(walk)-1]
+				face[last], passed[g.Tail(last)] = faces, false
+			}
+			faces++
 		}
-		faces++
 	}
 	return face, faces
 }

@@ -46,8 +46,15 @@ func hananiTutte(g *graph.Graph) bool {
 // each component with an edge has V − E + F = 2.
 func checkEuler(g *graph.Graph, embedding Embedding) error {
 	_, through := g.BreadthFirst()
-	_, faces := embedding.Faces()
-	excess := int(faces) - len(g.Edges)
+	excess, walked := -len(g.Edges), make([]bool, len(embedding))
+	for first := range embedding {
+		if !walked[first] {
+			excess++
+		}
+		for h := graph.Half(first); !walked[h]; h = embedding[h.Twin()] {
+			walked[h] = true
+		}
+	}
 	for v := range g.Vertices() {
 		around := g.Around(v)
 		if len(around) == 0 {
@@ -65,6 +72,22 @@ func checkEuler(g *graph.Graph, embedding Embedding) error {
 	}
 	if excess != 0 {
 		return fmt.Errorf("V − E + F is off by %d", excess)
+	}
+	return checkFaces(g, embedding)
+}
+
+// checkFaces returns an error unless each face enters and leaves each of its vertices once.
+func checkFaces(g *graph.Graph, embedding Embedding) error {
+	face, _ := embedding.Faces(g)
+	enters, leaves := map[[2]int32]int{}, map[[2]int32]int{}
+	for h, f := range face {
+		enters[[2]int32{f, g.Head(graph.Half(h))}]++
+		leaves[[2]int32{f, g.Tail(graph.Half(h))}]++
+	}
+	for at, count := range enters {
+		if count != 1 || leaves[at] != 1 {
+			return fmt.Errorf("face %d is no simple cycle at vertex %d", at[0], at[1])
+		}
 	}
 	return nil
 }
