@@ -111,13 +111,13 @@ def run(model: File | dict[str, Any], options: Options, shape: tuple[int, ...] =
     flags: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     files = [model, *(flags.get(name) for name in ("start", "output", "trace", "plot", "evidence", "forests"))]
     with borrow(shared=all(not isinstance(file, str | bytes | os.PathLike) for file in files)) as worker:
-        saved = worker.folder / "model.npz"
+        saved = worker.scratch("model.npz")
         if isinstance(model, dict):
             np.savez(saved, **{name: numbers(name, value) for name, value in model.items() if value is not None})
             model = saved
         if not isinstance(flags.get("start", ""), str | os.PathLike):
-            np.save(worker.folder / "start.npy", numbers("start", flags["start"]))
-            flags["start"] = worker.folder / "start.npy"
+            start, flags["start"] = numbers("start", flags["start"]), worker.scratch("start.npy")
+            np.save(flags["start"], start)
         arguments = [f"--{name.replace('_', '-')}={_text(value)}" for name, value in flags.items()]
         answer = worker.solve(["--json", *arguments, "--", os.fsdecode(model)])
     message = answer.messages.replace(f"{saved}: ", "").replace("taut: ", "").partition("\nRun '")[0].strip()

@@ -47,6 +47,12 @@ class Worker:
         _all.add(self)
         self.folder = Path(os.fsdecode(bytes.fromhex(self._read().decode())))
 
+    def scratch(self, name: str) -> Path:
+        """Return a path with no file at it. Writing over one makes some file systems wait for the disk."""
+        path = self.folder / name
+        path.unlink(missing_ok=True)
+        return path
+
     def solve(self, arguments: list[str]) -> Answer:
         if any("\0" in argument for argument in arguments):
             raise ValueError("embedded null byte")
