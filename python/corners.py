@@ -59,10 +59,14 @@ CORNERS: dict[str, Callable[[int], Solve]] = {
 
 
 def timed(solve: Solve) -> tuple[str, float]:
-    """Return the time or the gap, and the part of the time that was not the command's."""
-    started = time.perf_counter()
-    result = solve(time_limit=10)
-    seconds = time.perf_counter() - started
+    """Return the time or the gap, and the part of the time that was not the command's, in the median of three runs."""
+
+    def once() -> tuple[float, taut.Result]:
+        started = time.perf_counter()
+        result = solve(time_limit=10)
+        return time.perf_counter() - started, result
+
+    seconds, result = sorted((once() for _ in range(3)), key=lambda run: run[0])[1]
     return f"{seconds:.3f}" if result.status == "optimal" else f"gap {result.gap:.4g}", seconds - result.seconds
 
 
