@@ -26,14 +26,14 @@ func (b *bench) library(model *mrf.Model, method string, limit time.Duration) (t
 }
 
 func (b *bench) libraryProof(model *mrf.Model) (outcome, error) {
-	return b.typical(func() (outcome, error) {
+	return typical(b.repeats, b.limit, func() (outcome, error) {
 		r, err := b.library(model, "auto", b.limit)
 		return outcome{seconds: r.Elapsed.Seconds(), energy: r.Energy, bound: r.Bound, proved: r.StoppedBy == taut.Proof}, err
 	})
 }
 
 func (b *bench) command(args ...string) (outcome, error) {
-	return b.typical(func() (outcome, error) {
+	return typical(b.repeats, b.limit, func() (outcome, error) {
 		command, started := exec.Command(b.taut, args...), time.Now()
 		command.Dir = b.dir
 		err := command.Run()

@@ -60,8 +60,7 @@ func (b *bench) lpqp() error {
 			if err != nil {
 				return err
 			}
-			took := func(o outcome) float64 { return o.seconds }
-			ours, alone, theirs := median(runs[0], took), median(runs[1], took), runs[2][0]
+			ours, alone, theirs := median(runs[0], outcome.took), median(runs[1], outcome.took), runs[2][0]
 			energy, atLeast := fmt.Sprintf("%.2f", theirs.energy), ""
 			if theirs.labels == nil {
 				energy, atLeast = "unfinished", "over "

@@ -24,15 +24,9 @@ func (b *bench) planar() error {
 		if err != nil {
 			return err
 		}
-		runs := make([][]outcome, len(b.tauts()))
-		for range b.repeats { // the long runs too, since the first pays for fresh memory
-			more, err := b.race(entry, b.tauts())
-			if err != nil {
-				return err
-			}
-			for i := range runs {
-				runs[i] = append(runs[i], more[i]...)
-			}
+		runs, err := b.raceRepeating(b.limit, entry, b.tauts())
+		if err != nil {
+			return err
 		}
 		times, _ := proofTimes(runs)
 		study.Row(fmt.Sprintf("%d×%d", side, side), seconds(times[0]), seconds(times[1]))

@@ -78,7 +78,7 @@ func (b *bench) compareReading(path string) (cells []string, err error) {
 }
 
 func (b *bench) readingTime(stopAt func(string) bool, program string, args ...string) (float64, error) {
-	o, err := b.typical(func() (outcome, error) {
+	o, err := typical(b.repeats, b.limit, func() (outcome, error) {
 		lines, o, err := b.execute(10*b.limit, stopAt, program, args...)
 		if err != nil || len(lines) == 0 || stopAt != nil && !stopAt(lines[len(lines)-1]) {
 			return o, errors.Join(fmt.Errorf("%s did not read %s", program, args[len(args)-1]), err)

@@ -35,6 +35,8 @@ type outcome struct {
 // point is a bound, and when the solver had it by its own clock.
 type point struct{ seconds, bound float64 }
 
+func (o outcome) took() float64 { return o.seconds }
+
 // proofTime is +Inf if the run gave no proof.
 func (o outcome) proofTime() float64 {
 	if o.proved {
@@ -63,12 +65,11 @@ type solver func(path string, model *mrf.Model) (outcome, error)
 const peerGap = 2e-4
 
 // measure runs the solver, repeatedly if it is quick, and checks what it says.
-func (b *bench) measure(name string, run solver, entry corpus.Entry, model *mrf.Model) ([]outcome, error) {
-	var runs []outcome
-	for len(runs) == 0 || len(runs) < b.repeats && runs[0].seconds < 1 {
+func (b *bench) measure(name string, run solver, entry corpus.Entry, model *mrf.Model, quick time.Duration) ([]outcome, error) {
+	return repeat(b.repeats, quick, func() (outcome, error) {
 		o, err := run(entry.Path, model)
 		if err != nil {
-			return nil, fmt.Errorf("%s on %s: %w", name, entry.Name, err)
+			return o, fmt.Errorf("%s on %s: %w", name, entry.Name, err)
 		}
 		claimed, ours := o.energy, strings.HasPrefix(name, "taut")
 		if o.energy = math.Inf(1); o.labels != nil && model.Check(o.labels) == nil {
@@ -82,29 +83,8 @@ func (b *bench) measure(name string, run solver, entry corpus.Entry, model *mrf.
 				b.faults++
 			}
 		}
-		runs = append(runs, o)
-	}
-	return runs, nil
-}
-
-// median returns the run in the middle, by the given time.
-func median(runs []outcome, time func(outcome) float64) outcome {
-	slices.SortFunc(runs, func(a, b outcome) int { return cmp.Compare(time(a), time(b)) })
-	return runs[len(runs)/2]
-}
-
-// typical repeats even a long run, unless it reaches the limit, and returns the median. On a
-// virtual machine the first to touch a gigabyte may pay seconds for it.
-func (b *bench) typical(run func() (outcome, error)) (outcome, error) {
-	var runs []outcome
-	for len(runs) == 0 || len(runs) < b.repeats && runs[len(runs)-1].seconds < b.limit.Seconds() {
-		o, err := run()
-		if err != nil {
-			return o, err
-		}
-		runs = append(runs, o)
-	}
-	return median(runs, func(o outcome) float64 { return o.seconds }), nil
+		return o, nil
+	})
 }
 
 // execute runs a program in the scratch folder until it ends, prints a line that

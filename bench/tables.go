@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/taut-mrf/taut/format"
 	"github.com/taut-mrf/taut/internal/corpus"
@@ -33,11 +34,16 @@ func (b *bench) withPeers(contenders []contender, settings ...string) []contende
 
 // race returns each contender's runs on one model; none for those not installed.
 func (b *bench) race(entry corpus.Entry, contenders []contender) ([][]outcome, error) {
+	return b.raceRepeating(time.Second, entry, contenders)
+}
+
+// raceRepeating is race with a say in which runs are quick enough to repeat.
+func (b *bench) raceRepeating(quick time.Duration, entry corpus.Entry, contenders []contender) ([][]outcome, error) {
 	model, err := entry.Load()
 	runs := make([][]outcome, len(contenders))
 	for i, c := range contenders {
 		if c.run != nil && err == nil {
-			runs[i], err = b.measure(c.name, c.run, entry, model)
+			runs[i], err = b.measure(c.name, c.run, entry, model, quick)
 		}
 	}
 	return runs, err

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/disintegration/imaging"
 
@@ -21,12 +22,13 @@ import (
 // pictureRun is a run on images, with its peak memory.
 type pictureRun struct{ Energy, Bound, seconds, megabytes float64 }
 
+func (r pictureRun) took() float64 { return r.seconds }
+
 func (r pictureRun) gap() string { return fmt.Sprintf("%.2f%%", 100*(r.Energy-r.Bound)/r.Energy) }
 
 // timed returns the median of some runs under GNU time. They print JSON last.
 func (b *bench) timed(program string, args ...string) (pictureRun, error) {
-	var runs []pictureRun
-	for len(runs) == 0 || len(runs) < b.repeats && runs[0].seconds < 3 {
+	return typical(b.repeats, 3*time.Second, func() (pictureRun, error) {
 		peak := filepath.Join(b.dir, "peak")
 		lines, o, err := b.execute(b.patience(), nil, "time", append([]string{"-q", "-f", "%M", "-o", peak, program}, args...)...)
 		if err != nil || len(lines) == 0 {
@@ -38,10 +40,8 @@ func (b *bench) timed(program string, args ...string) (pictureRun, error) {
 			return run, err
 		}
 		run.megabytes /= 1024
-		runs = append(runs, run)
-	}
-	slices.SortFunc(runs, func(x, y pictureRun) int { return int(math.Copysign(1, x.seconds-y.seconds)) })
-	return runs[len(runs)/2], nil
+		return run, nil
+	})
 }
 
 func (b *bench) onImages(p corpus.Picture, more ...string) (pictureRun, error) {
